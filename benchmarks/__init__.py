@@ -1,0 +1,1 @@
+"""Every published figure. `python -m benchmarks [NAME...]` reruns them and rewrites docs/benchmarks."""

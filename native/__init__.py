@@ -1,0 +1,1 @@
+"""The C kernels, one Python module for each header."""

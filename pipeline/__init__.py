@@ -1,0 +1,1 @@
+"""What is computed: plain array functions, and the Beam transforms that chain them."""

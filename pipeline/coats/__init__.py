@@ -1,0 +1,1 @@
+"""Coat patterns: their features, and ranking by them."""

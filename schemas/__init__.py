@@ -1,0 +1,1 @@
+"""Records, Arrow tables, SQL views, settings and the format version."""

@@ -1,0 +1,80 @@
+"""What the connectors hand to the pipeline."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+Profile = Literal["accurate", "fast"]
+View = Literal["side", "top"]
+
+
+class Box(NamedTuple):
+    """Left, top, width and height in the upright picture, from 0 to 1."""
+
+    x: float
+    y: float
+    w: float
+    h: float
+
+
+WHOLE_PICTURE = Box(0.0, 0.0, 1.0, 1.0)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """What a listing, a folder's name or a detector says about one animal in a file."""
+
+    box: Box | None = None
+    individual: str | None = None
+    side: str | None = None  # a flank (left, right) or a foot (left-hind)
+    species: str | None = None
+    frame: int | None = None  # of a video
+
+
+@dataclass(frozen=True, slots=True)
+class MediaFile:
+    """A file as a source lists it, before it is read."""
+
+    path: str  # absolute, or a URL
+    size: int
+    modified_ns: int
+    camera: str | None = None
+    station: str | None = None
+    trail: str | None = None
+    captured_at: datetime | None = None  # naive where the source states no zone
+    labels: tuple[Label, ...] = ()
+    detected: bool = False  # a detector has seen it: its labels are all its animals, be there none
+    private_boxes: tuple[Box, ...] = ()  # people and vehicles, blanked before anything is kept
+    problem: str | None = None  # why it cannot be used, where the source already knows
+
+
+@dataclass(frozen=True, slots=True)
+class CameraMetadata:
+    """What a picture or video says about itself."""
+
+    width: int  # upright, in pixels
+    height: int
+    camera_time: datetime | None = None  # naive where the file states no zone
+    make: str | None = None
+    model: str | None = None
+    serial: str | None = None
+    burst_index: int | None = None
+    burst_length: int | None = None
+    station: str | None = None  # from camtrapR's file names
+    camera: str | None = None
+    individual: str | None = None  # from XMP identity tags
+    species: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Deployment:
+    """One camera's stay at one station."""
+
+    camera: str  # a serial number, a listing's camera, or a folder's name
+    station: str
+    latitude: float | None = None
+    longitude: float | None = None
+    started_at: datetime | None = None  # true local time, naive
+    ended_at: datetime | None = None
+    timezone: str | None = None  # of the camera's clock: an IANA name
+    clock_offset_s: int = 0  # added to the camera's time to get true time

@@ -1,0 +1,1 @@
+"""Identify individual animals from camera-trap pictures and footprints."""
