@@ -1,0 +1,1 @@
+"""The neural networks: fetching them, building their graphs and running them in onnxruntime."""
