@@ -1,0 +1,1 @@
+"""Simulated animals, frames and surveys, for the demo, the tests and the benchmarks."""
