@@ -91,7 +91,11 @@ def build(weights: Mapping[str, Floats], quantised: bool) -> ModelProto:
         x = builder.block(x, f"encoder.layer.{index}")
     builder.normalised(x, "layernorm")
     builder.nodes[-1].output[0] = "tokens"
-    shapes = {"patches": ["n", 14 * 14 * 3], "rows": ["r", TABLE_SIDE], "columns": ["c", TABLE_SIDE]}
+    shapes: dict[str, list[str | int]] = {
+        "patches": ["n", 14 * 14 * 3],
+        "rows": ["r", TABLE_SIDE],
+        "columns": ["c", TABLE_SIDE],
+    }
     inputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in shapes.items()]
     output = helper.make_tensor_value_info("tokens", TensorProto.FLOAT, [1, "t", WIDTH])
     graph = helper.make_graph(builder.nodes, "dinov2-small", inputs, [output], builder.constants)
