@@ -1,0 +1,60 @@
+-- What people have decided, with undone decisions left out. The `derived` schema is not for users.
+CREATE SCHEMA derived;
+
+CREATE VIEW derived.undone AS
+SELECT value::BIGINT AS commit_number FROM stored.decisions WHERE effect = 'undo';
+
+CREATE VIEW derived.effects AS
+FROM stored.decisions ANTI JOIN derived.undone USING (commit_number);
+
+-- Each animal's key, the key it has been merged into, and the name that one goes by now.
+CREATE VIEW derived.animals AS
+WITH RECURSIVE
+    merges AS (SELECT animal, value AS target FROM derived.effects WHERE effect = 'merge'),
+    names AS (
+        SELECT animal AS root, arg_max(value, commit_number) AS name FROM derived.effects WHERE effect = 'name' GROUP BY 1
+    ),
+    keys AS (SELECT animal FROM derived.effects WHERE animal IS NOT NULL UNION SELECT target FROM merges),
+    trees (animal, root) AS (
+        SELECT animal, animal FROM keys ANTI JOIN merges USING (animal)
+        UNION ALL
+        SELECT merges.animal, trees.root FROM merges JOIN trees ON merges.target = trees.animal
+    )
+SELECT animal, root, coalesce(name, root) AS individual FROM trees LEFT JOIN names USING (root);
+
+-- The latest word on each sighting that has any.
+CREATE VIEW derived.verdicts AS
+SELECT
+    sighting_id,
+    arg_max_null(individual, commit_number) FILTER (effect = 'identity') AS individual,
+    max(commit_number) FILTER (effect = 'identity') AS decided_in,
+    list(individual) FILTER (effect = 'exclusion') AS excluded,
+    arg_max(value, commit_number) FILTER (effect = 'standing') AS standing,
+    coalesce(bool_or(effect = 'example'), false) AS example,
+    arg_max(value, commit_number) FILTER (effect = 'side') AS side,
+    arg_max({'x': x, 'y': y, 'w': w, 'h': h}, commit_number) FILTER (effect = 'box') AS box
+FROM derived.effects LEFT JOIN derived.animals USING (animal)
+WHERE sighting_id IS NOT NULL
+GROUP BY sighting_id;
+
+-- Rankings name references, not individuals, so they follow every rename, merge, split and undo.
+CREATE VIEW derived.confirmed AS
+WITH latest AS (
+    SELECT sighting_id AS reference_id, arg_max_null(animal, commit_number) AS animal, max(commit_number) AS decided_in
+    FROM derived.effects WHERE effect = 'identity' GROUP BY 1
+)
+SELECT reference_id, individual, decided_in FROM latest JOIN derived.animals USING (animal);
+
+CREATE VIEW decisions AS
+SELECT
+    commit_number AS decision_id,
+    any_value(action) AS action,
+    any_value(made_by) AS made_by,
+    any_value(made_at) AS made_at,
+    min(animal) AS individual,
+    min(value) AS value,
+    coalesce(list(DISTINCT sighting_id ORDER BY sighting_id) FILTER (sighting_id IS NOT NULL), []) AS sighting_ids,
+    commit_number IN (FROM derived.undone) AS undone
+FROM stored.decisions
+GROUP BY commit_number;
+COMMENT ON VIEW decisions IS 'One row per decision that a person made, enrolments included';
