@@ -73,7 +73,9 @@ class Store:
             with _locked(self.root):
                 self._refresh_views()
                 connection, _ = open_views(self.root)
-        connection.execute(f"SET TimeZone = {literal(self.settings.timezone or 'UTC')}; SET enable_progress_bar = false")
+        connection.execute(
+            f"SET TimeZone = {literal(self.settings.timezone or 'UTC')}; SET enable_progress_bar = false"
+        )
         return connection
 
     def query(self, sql: str, parameters: Parameters = (), **tables: "pa.Table") -> "pa.Table":

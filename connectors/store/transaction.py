@@ -33,7 +33,9 @@ class Transaction:
         """Add rows: dictionaries, whose missing columns are null, or an Arrow table with every column in order."""
         schema = TABLES[table]
         given = schema.remove(len(schema) - 1)
-        arrow = rows.select(given.names).cast(given) if isinstance(rows, pa.Table) else pa.Table.from_pylist([*rows], given)
+        arrow = (
+            rows.select(given.names).cast(given) if isinstance(rows, pa.Table) else pa.Table.from_pylist([*rows], given)
+        )
         if len(arrow):
             self._write(table, [arrow.append_column("commit_number", pa.repeat(self.number, len(arrow)))])
 

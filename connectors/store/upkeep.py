@@ -18,7 +18,9 @@ def merges_due(snapshot: Snapshot) -> list[list[Part]]:
     tiers = defaultdict(list)
     for part in snapshot.parts.values():
         if part.size < FULL_BYTES:
-            tiers[part.table, max(0, math.ceil(math.log(part.size / SMALLEST_TIER_BYTES, FILES_PER_MERGE)))].append(part)
+            tiers[part.table, max(0, math.ceil(math.log(part.size / SMALLEST_TIER_BYTES, FILES_PER_MERGE)))].append(
+                part
+            )
     return [parts[:FILES_PER_MERGE] for parts in tiers.values() if len(parts) >= FILES_PER_MERGE]
 
 
