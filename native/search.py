@@ -19,7 +19,12 @@ class DescriptorSets:
         if dims % 4 or not 0 < dims <= lib.WP_SEARCH_MAX_DIMS:
             raise ValueError(f"descriptors cannot have {dims} dimensions")
         for rows in sets:
-            if rows.dtype != np.uint8 or rows.shape[1:] != (dims,) or len(rows) > MAX_ROWS or not rows.flags.c_contiguous:
+            if (
+                rows.dtype != np.uint8
+                or rows.shape[1:] != (dims,)
+                or len(rows) > MAX_ROWS
+                or not rows.flags.c_contiguous
+            ):
                 raise ValueError(f"a set must be at most {MAX_ROWS} contiguous rows of {dims} bytes")
         self._dims = dims
         self._sets = tuple(sets)  # keeps the addresses valid
@@ -36,7 +41,9 @@ class DescriptorSets:
         signed[:count] = (queries.clip(128 - 63, 128 + 63) ^ 128).view(np.int8)
         tiles = np.ascontiguousarray(signed.view(np.int32).reshape(-1, TILE, dims // 4).transpose(0, 2, 1))
         offsets = -128 * signed.sum(axis=1, dtype=np.int32)
-        addresses, sizes = (self._addresses, self._rows) if chosen is None else (self._addresses[chosen], self._rows[chosen])
+        addresses, sizes = (
+            (self._addresses, self._rows) if chosen is None else (self._addresses[chosen], self._rows[chosen])
+        )
         best = np.empty((len(sizes), len(signed)), np.int32)
         lib.wp_search(
             pointer(tiles.view(np.int8)), pointer(offsets), len(tiles), dims,
