@@ -30,7 +30,7 @@ def posed(animal: int, side: str, species: Species, width: int, random: np.rando
         x / 60 - 6.8, 0, 1
     )
     phase = random.uniform(0, 2 * np.pi)
-    stride = np.where(x < 265, np.sin(phase), np.cos(phase + 0.6)) * 0.27 * np.clip(y - 190, 0, None)
+    stride = 0.27 * np.clip(y - 190, 0, None) * np.sin(phase + 2.2 * (x > 265))
 
     def layer(x: NDArray[np.float64]) -> NDArray[np.uint8]:
         columns, rows = (cv2.resize(coarse.astype(np.float32), size) for coarse in (x, y))

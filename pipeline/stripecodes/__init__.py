@@ -1,0 +1,1 @@
+"""StripeCodes (Lahiri, Tantipathananandh, Warungu, Rubenstein and Berger-Wolf 2011)."""
