@@ -31,6 +31,8 @@ MATCHED_AT = 0.99
 class StripeCodeMatcher:
     """For coats of `colours` principal colours. Threads may share one, and its indexes."""
 
+    crop_side = 512  # the long side, in pixels, of the pictures it wants
+
     def __init__(self, colours: int = 2) -> None:
         self.colours = colours
         self.version = f"stripecodes-1-{colours}-colours"
@@ -70,14 +72,12 @@ class StripeCodeIndex:
         )
 
     def rank(self, coat: Coat, exclude: Collection[str] = (), flank: Box | None = None) -> Ranking:
-        """Leaves out the references named in `exclude`, and those of the other flank.
+        """Leaves out the individuals named in `exclude`, and references of the other flank.
 
         Too many true matches score no better than chance for a low score to prove an animal new, so the call is `new`
         only where the catalog is empty.
         """
-        present = np.ones(len(self._ids), bool)
-        for reference in exclude:
-            present &= self._ids != reference
+        present = ~np.isin(self._names, list(exclude))[self._owners]
         eligible = np.flatnonzero(present & (np.isin(self._sides, ("", coat.side)) if coat.side else True))
         if not len(eligible):
             return Ranking([], "review" if present.any() else "new")

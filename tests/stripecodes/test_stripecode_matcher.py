@@ -68,9 +68,10 @@ def test_known_animals_come_first_and_strangers_are_never_matched(index):
     assert {index.rank(zebra(animal, 0)).call for animal in range(20, 40)} == {"review"}
 
 
-def test_an_excluded_reference_is_passed_over(index):
+def test_an_excluded_individual_is_passed_over(index):
     assert index.rank(zebra(0, 0)).candidates[0].reference_id == "r0"
-    assert index.rank(zebra(0, 0), exclude=["r0"]).candidates[0].reference_id == "r1"
+    others = {candidate.individual for candidate in index.rank(zebra(0, 0), exclude={"z0"}).candidates}
+    assert others == {f"z{animal}" for animal in range(1, 12)}
 
 
 def test_the_other_flank_is_no_candidate_and_proves_nothing(index):

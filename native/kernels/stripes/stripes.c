@@ -25,7 +25,8 @@ static inline void advance(const stripe_query *query, float ratio, int colour, c
         const int32_t above = before[i];
         int32_t total = above;
         if (query->colours[i] == colour) {
-            const float over = query->ratios[i] * inverse, under = query->inverses[i] * ratio;
+            // Compared as integers, since compilers give floats a branch here that no processor can predict.
+            const int64_t over = (int64_t)(query->ratios[i] * inverse), under = (int64_t)(query->inverses[i] * ratio);
             const int32_t gain = (int32_t)(over < under ? over : under) + bonus;
             total = larger(above, diagonal + ((gain & ~COUNT_BITS) | 1));
         }
