@@ -24,6 +24,7 @@ _CLOCK = re.compile(
 )
 _UTC_OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d{1,2})(?::?([0-5]\d))?", re.IGNORECASE)
 _LONGEST_TIME = 80
+_DEGREES = re.compile(r"([NSEW+-]?) ?((?:[\d.,]+[^\w.,+-]{1,3}){0,2}[\d.,]+)[^\w.,+-]{0,3}([NSEW]?)")
 
 
 def plain(text: str) -> str:
@@ -52,6 +53,19 @@ def parse_number(text: str, decimal_mark: Callable[[], str | None]) -> float:
     if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text)):
         raise ValueError("is not a number")
     return number
+
+
+def parse_degrees(hemispheres: str, limit: int, text: str) -> float:
+    """A latitude ("NS", 90) or longitude ("EW", 180) written as `-1.5`, `1,5 S` or `1°30'00"S`."""
+    match = _DEGREES.fullmatch(plain(text).upper().replace("\N{MASCULINE ORDINAL INDICATOR}", " "))
+    sides = match[1] + match[3] if match else ""
+    if match is None or sides not in ("", "+", "-", *hemispheres):
+        raise ValueError(f"is not in degrees; write it like -1.2921 or 1.2921 {hemispheres[1]}")
+    parts = [parse_number(part, lambda: ",") for part in re.findall(r"[\d.,]+", match[2])]
+    degrees = sum(part / 60.0**place for place, part in enumerate(parts))
+    if degrees > limit or any(part >= 60 for part in parts[1:]) or any(part % 1 for part in parts[:-1]):
+        raise ValueError(f"is not between -{limit} and {limit} degrees; metres go under easting and northing")
+    return -degrees if sides in ("-", "S", "W") else degrees
 
 
 def proven_day_first(text: str) -> bool | None:

@@ -76,5 +76,7 @@ class Deployment:
     longitude: float | None = None
     started_at: datetime | None = None  # true local time, naive
     ended_at: datetime | None = None
-    timezone: str | None = None  # of the camera's clock: an IANA name
+    timezone: str | None = None  # of the camera's clock: an IANA name, or a fixed offset such as GMT+05:30
     clock_offset_s: int = 0  # added to the camera's time to get true time
+    easting: float | None = None  # projected, in metres
+    northing: float | None = None

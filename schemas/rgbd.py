@@ -1,6 +1,7 @@
 """What a depth camera records."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,3 +27,6 @@ class Capture:
     depth: NDArray[np.float32]  # height x width, millimetres along the optical axis, 0 in holes
     calibration: Calibration
     color: NDArray[np.uint8] | None = None  # RGB, always registered: the same height x width as `depth`
+    captured_at: datetime | None = None  # these three are noted in the file by `wildprint capture`
+    trail: str | None = None
+    foot: str | None = None

@@ -1,6 +1,6 @@
 """Where Reconyx cameras keep their serial number, burst position and time.
 
-The maker notes' offsets are those of ExifTool's tag tables (https://exiftool.org/TagNames/Reconyx.html).
+The maker notes' offsets are those of ExifTool's Reconyx tag tables.
 """
 
 import re
@@ -29,6 +29,8 @@ _LAYOUTS = {
     b"\x01\xf1": _Layout("<14x2H", "<22x6H", True, "42x30s", "utf-16-le"),  # HyperFire
     b"RECONYXH2\0": _Layout("<54x2H", "<62x6H", True, "126x30s", "utf-16-le"),  # HyperFire 2
     b"RECONYXUF\0": _Layout("<53x2B", "<59x5BH", False, "75x15s", "ascii"),  # UltraFire
+    b"RECONYXMF\0": _Layout("<70x2H", "<78x6H", True, "140x30s", "utf-16-le"),  # MicroFire
+    b"RECONYXHF4K\0": _Layout("<41x2B", "<47x5BH", False, "132x15s", "ascii"),  # HyperFire 4K
 }
 # RapidFire cameras write lines of text into the JPEG's comment instead.
 _COMMENT_BURST = re.compile(rb"Trg: +\w +(\d{1,4})/(\d{1,4})")
