@@ -1,0 +1,52 @@
+"""Whether a frame shows a print, where, and which way it points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wildprint.native.level import Floats, project, render
+from wildprint.pipeline.prints.curves import grid
+from wildprint.pipeline.prints.ground import Ground
+from wildprint.pipeline.prints.pose import SIGMA_STEP, Hollows, Layout, find_poses
+from wildprint.pipeline.prints.relief import fill, flatten, sample
+from wildprint.schemas.rgbd import Capture
+
+OVERVIEW_SIZE, OVERVIEW_PIXEL_MM = 208, 3.0
+FRAME_UP = np.array([0.0, -1.0, 0.0])
+OFF_CENTRE_MM = 80.0
+LEAST_EVIDENCE = 2.0
+LEAST_SEEN = 0.8  # of the ground round a print
+
+# Four toes in an arc before a pad, the size of a tiger's, and the sizes at which it is looked for.
+PAW = Layout(np.array([-48 + 2j, -18 - 25j, 18 - 25j, 48 + 2j, 46j]), np.array([14.5, 14.5, 14.5, 14.5, 36.0]))
+PAW_SCALES = SIGMA_STEP ** np.arange(-3, 2)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Spot:
+    """A print's place, in the depth camera's coordinates."""
+
+    centre: Floats
+    up: Floats  # from heel to toes
+    uv: tuple[float, float]  # the centre's pixel in the frame
+    evidence: float
+
+
+def find_print(capture: Capture, ground: Ground, layouts: tuple[Layout, ...] = ()) -> Spot | None:
+    """The clearest print near the middle of the frame: a paw, or one of the feet whose `layouts` are given."""
+    view = ground.view(ground.aimed_at(), FRAME_UP, ground.distance_mm, OVERVIEW_PIXEL_MM, OVERVIEW_SIZE)
+    filled, seen = fill(render(capture, view, rounds=1, color=False)[0], OVERVIEW_PIXEL_MM)
+    hollows = Hollows(flatten(filled, seen, OVERVIEW_PIXEL_MM), seen, OVERVIEW_PIXEL_MM)
+    searches = [(layout, layout.scales()) for layout in layouts] or [(PAW, PAW_SCALES)]
+    poses = [(find_poses(hollows, layout, scales, OFF_CENTRE_MM)[0], layout) for layout, scales in searches]
+    pose, layout = max(poses, key=lambda found: found[0].evidence)
+    surroundings = pose.origin + pose.turn * layout.reach() * grid(6) / 6
+    if (
+        pose.evidence < LEAST_EVIDENCE
+        or sample(seen.astype(np.float32), surroundings / OVERVIEW_PIXEL_MM).mean() < LEAST_SEEN
+    ):
+        return None
+    middle, up = pose.origin + pose.turn * layout.middle(), -1j * pose.turn
+    centre = view.centre + np.array([middle.real, middle.imag]) @ view.axes[:2]
+    u, v, _ = project(capture.calibration, centre[None])[0].tolist()
+    return Spot(centre, np.array([up.real, up.imag]) @ view.axes[:2], (u, v), pose.evidence)

@@ -1,0 +1,31 @@
+"""A levelled print made ready for tracing."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from wildprint.pipeline.prints.levelled import PIXEL_MM, SIZE, Levelled
+from wildprint.pipeline.prints.pose import Hollows
+from wildprint.pipeline.prints.relief import Image, blur, fill, flatten, resize, spread
+from wildprint.pipeline.prints.shading import sharpen
+
+SMOOTHING_MM = 2.0
+LEAST_NOISE = 0.02
+
+
+class Surface(NamedTuple):
+    relief: Image  # smoothed
+    seen: Image  # one where the depth was measured
+    noise: float  # the standard deviation of the sand's slope
+    hollows: Hollows
+
+    @classmethod
+    def of(cls, levelled: Levelled) -> Self:
+        filled, seen = fill(levelled.depth, PIXEL_MM)
+        if levelled.color is not None:
+            filled = sharpen(filled, levelled.color, seen)
+        flat = flatten(filled, seen, PIXEL_MM)
+        relief = blur(flat, SMOOTHING_MM / PIXEL_MM)
+        noise = spread((relief[::3, 1::3] - relief[::3, ::3])[seen[::3, ::3]]) / PIXEL_MM
+        hollows = Hollows(resize(flat, SIZE // 2), seen[::2, ::2], 2 * PIXEL_MM)
+        return cls(relief, seen.astype(np.float32), max(noise, LEAST_NOISE), hollows)
