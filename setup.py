@@ -13,7 +13,7 @@ setup(
         *(f"{name}.{package}" for name, folder in FOLDERS.items() for package in find_packages(folder)),
     ],
     include_package_data=False,
-    package_data={"": ["py.typed", "*.npz", "*.json", "sql/*.sql", "static/*"]},
+    package_data={"": ["py.typed", "*.npz", "*.json", "heads/*.onnx", "sql/*.sql", "static/*"]},
     cffi_modules=["build_kernels.py:builder"],
     options={"bdist_wheel": {"py_limited_api": "cp311"}},
 )

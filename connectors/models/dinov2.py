@@ -17,15 +17,15 @@ NAME = "facebook/dinov2-small"
 WEIGHTS_FILE = "model.safetensors"
 # The shipped heads read these weights' tokens, and would read any others wrongly without a sign.
 WEIGHTS_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
-GRAPH_VERSION = 1
-PATCH = 14
+GRAPH_VERSION = 2
+PATCH, WIDTH = 14, 384
 POSITIONS = np.eye(37, dtype=np.float32)
 OTHERWISE = "or use --profile fast, which needs no model"
 
 
 class Tokens(NamedTuple):
     summary: NDArray[np.float32]  # [384]: the class token
-    patches: NDArray[np.float32]  # [rows, columns, 384]
+    patches: NDArray[np.float32]  # [rows, columns, 768]: the last block, then the eighth
 
 
 class Dinov2:
@@ -41,11 +41,11 @@ class Dinov2:
         """Of an RGB picture, scaled to about `patches` patches. Each is run alone, so none affects another."""
         inputs = graph_inputs(image, patches)
         tokens = self._session.run(None, inputs)[0][0]
-        return Tokens(tokens[0], tokens[1:].reshape(len(inputs["rows"]), len(inputs["columns"]), -1))
+        return Tokens(tokens[0, :WIDTH], tokens[1:].reshape(len(inputs["rows"]), len(inputs["columns"]), -1))
 
 
 @cache
-def shared_model(folder: Path | None = None) -> Dinov2:
+def shared_model(folder: Path | None) -> Dinov2:
     """One copy for the whole process."""
     return Dinov2(folder)
 

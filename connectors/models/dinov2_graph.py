@@ -2,7 +2,8 @@
 
 Inputs: `patches` [n, 14 * 14 * 3] RGB from 0 to 255, row by row; `rows` [r, 37] and `columns` [c, 37], which
 resample the 37 x 37 table of positions to the picture's r x c = n patches.
-Output: `tokens` [1, 1 + n, 384], the class token first.
+Output: `tokens` [1, 1 + n, 768], the class token first: the model's own output, then that of its eighth block, which
+still tells one animal from its neighbour.
 """
 
 from collections.abc import Mapping
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 WIDTH, HEADS, BLOCKS, TABLE_SIDE = 384, 6, 12, 37
+MIDDLE_BLOCK = 8
 PIXEL_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 PIXEL_SPREAD = np.array([0.229, 0.224, 0.225], np.float32) * 255
 # Without VNNI, x86 adds pairs of products in 16 bits: 2 * 255 * 64 fits and 2 * 255 * 127 does not.
@@ -89,7 +91,9 @@ def build(weights: Mapping[str, Floats], quantised: bool) -> ModelProto:
     x = builder.embedded()
     for index in range(BLOCKS):
         x = builder.block(x, f"encoder.layer.{index}")
-    builder.normalised(x, "layernorm")
+        if index + 1 == MIDDLE_BLOCK:
+            middle = builder.node("LayerNormalization", x, np.ones(WIDTH, np.float32))
+    builder.node("Concat", builder.normalised(x, "layernorm"), middle, axis=2)
     builder.nodes[-1].output[0] = "tokens"
     shapes: dict[str, list[str | int]] = {
         "patches": ["n", 14 * 14 * 3],
@@ -97,7 +101,7 @@ def build(weights: Mapping[str, Floats], quantised: bool) -> ModelProto:
         "columns": ["c", TABLE_SIDE],
     }
     inputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in shapes.items()]
-    output = helper.make_tensor_value_info("tokens", TensorProto.FLOAT, [1, "t", WIDTH])
+    output = helper.make_tensor_value_info("tokens", TensorProto.FLOAT, [1, "t", 2 * WIDTH])
     graph = helper.make_graph(builder.nodes, "dinov2-small", inputs, [output], builder.constants)
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)]
     return helper.make_model(graph, opset_imports=opsets, ir_version=8)
