@@ -7,3 +7,7 @@ class WildprintError(Exception):
 
 class UnusableFile(WildprintError):
     """One file cannot be used. It gets a row in `rejects` with this message, and the run goes on."""
+
+
+class UnusableForNow(UnusableFile):
+    """The file is sound, but something is missing beside it. The next run tries it again."""

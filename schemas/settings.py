@@ -27,7 +27,9 @@ class Settings(BaseModel):
     @classmethod
     def _in_any_case(cls, given: dict[str, Any]) -> dict[str, Any]:
         values = {key.lower().replace("-", "_"): value for key, value in given.items() if value not in (None, "")}
-        return values | {key: str(values[key]).strip().lower() for key in values.keys() & {"profile", "view", "matcher"}}
+        return values | {
+            key: str(values[key]).strip().lower() for key in values.keys() & {"profile", "view", "matcher"}
+        }
 
     @field_validator("timezone")
     @classmethod

@@ -46,7 +46,9 @@ _COLUMNS = {
         "model": TEXT,
         "burst_index": pa.int32(),
         "burst_length": pa.int32(),
-        "background": TEXT,  # a digest of the frames it was compared with; null where no background was used
+        "infrared": pa.bool_(),  # null where no whole frame was decoded
+        "sequence": TEXT,  # shared by the frames that may be each other's background; null where none was used
+        "background": TEXT,  # a digest of the frames that it was compared with
         "waiting": pa.bool_(),  # for more frames of its camera
         "run_id": TEXT,
     },
@@ -62,7 +64,9 @@ _COLUMNS = {
         "lane": pa.int16(),  # its place among them, from the left
         "species": TEXT,
         "side": TEXT,
-        "pixels": pa.int64(),  # its area in the source
+        "listed_side": TEXT,
+        "width": pa.int32(),  # of its box, in pixels of the source
+        "height": pa.int32(),
         "unfit": TEXT,  # why it is too poor to judge
         "other_species": pa.bool_(),
         "poor_trace": pa.bool_(),
@@ -106,6 +110,8 @@ _COLUMNS = {
         "station": TEXT,
         "latitude": pa.float64(),
         "longitude": pa.float64(),
+        "easting": pa.float64(),
+        "northing": pa.float64(),
         "started_at": NAIVE_TIME,
         "ended_at": NAIVE_TIME,
         "timezone": TEXT,

@@ -116,7 +116,7 @@ def _apply(line: bytes, parts: dict[str, Part], segment: Path) -> int:
         entry = json.loads(line)
         if entry["format"] > FORMAT_VERSION:
             raise WildprintError(
-                f"this project has format {entry['format']}, and this wildprint reads up to {FORMAT_VERSION}; upgrade it"
+                f"the project has format {entry['format']}; upgrade wildprint, which reads up to {FORMAT_VERSION}"
             )
         for name in entry["removed"]:
             del parts[name]

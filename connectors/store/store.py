@@ -83,7 +83,7 @@ class Store:
         with self.connect() as connection:
             for name, table in tables.items():
                 connection.register(name, table)
-            return connection.execute(sql, parameters).to_arrow_table()
+            return connection.sql(sql, params=parameters).to_arrow_table()
 
     def rows(self, sql: str, parameters: Parameters = (), **tables: "pa.Table") -> list[dict[str, Any]]:
         return list(self.query(sql, parameters, **tables).to_pylist())

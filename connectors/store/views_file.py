@@ -70,7 +70,7 @@ def publish_views(root: Path, settings: Settings, snapshot: Snapshot) -> None:
         if not reusable:
             for table in sorted({part.table for part in snapshot.parts.values()}):
                 connection.execute(
-                    f"CREATE VIEW stored.{table} AS FROM read_parquet(stored.{table}_parts(), hive_partitioning = false)"
+                    f"CREATE VIEW stored.{table} AS FROM read_parquet(stored.{table}_parts(), hive_partitioning=false)"
                 )
             connection.execute(_definitions())
         connection.execute("COMMIT; CHECKPOINT draft")

@@ -108,6 +108,7 @@ SELECT
     trail,
     width,
     height,
+    infrared,
     waiting,
     run_id
 FROM stored.media m

@@ -110,7 +110,7 @@ SELECT
     h,
     if(foreign_, NULL, coalesce(species, stored.project_species())) AS species,
     flank AS side,
-    min(sighting_id) OVER (PARTITION BY encounter) AS encounter_id,
+    'enc-' || min(sighting_id) OVER (PARTITION BY encounter) AS encounter_id,
     CASE
         WHEN own_status IN ('confirmed', 'set_aside') OR poor_trace THEN own_status
         WHEN n.individual IS NOT NULL THEN 'matched'
@@ -127,7 +127,7 @@ SELECT
     derived.instant(clock, utc_offset_s, timezone) AS captured_at,
     local_time,
     seconds,
-    pixels,
+    width * height AS pixels,
     run_id
 FROM derived.named n LEFT JOIN stored.proposals p USING (sighting_id);
 COMMENT ON VIEW sightings IS 'One row per animal in a frame, or footprint';
@@ -135,7 +135,7 @@ COMMENT ON VIEW sightings IS 'One row per animal in a frame, or footprint';
 CREATE VIEW encounters AS
 WITH pooled AS (
     SELECT
-        min(sighting_id) AS encounter_id,
+        'enc-' || min(sighting_id) AS encounter_id,
         min(kind) AS kind,
         min(station) AS station,
         min(clock) AS first_clock,

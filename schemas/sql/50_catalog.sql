@@ -5,7 +5,6 @@ SELECT
     s.sighting_id,
     v.individual,
     v.decided_in,
-    v.box AS corrected_box,
     nullif(coalesce(v.side, s.side), 'unknown') AS side,
     s.* EXCLUDE (sighting_id, side, candidates)
 FROM stored.sightings s JOIN derived.verdicts v USING (sighting_id)
@@ -20,7 +19,7 @@ FROM (
         *,
         row_number() OVER (
             PARTITION BY individual, kind, side, camera_key, coalesce(camera_time::DATE::VARCHAR, media_id)
-            ORDER BY unfit IS NOT NULL, pixels DESC, sighting_id
+            ORDER BY unfit IS NOT NULL, width * height DESC, sighting_id
         ) AS of_its_day,
         bool_and(poor_trace) OVER (PARTITION BY individual, kind) AS all_poor
     FROM derived.confirmed_sightings
@@ -28,7 +27,7 @@ FROM (
 WHERE NOT poor_trace OR all_poor
 QUALIFY kind = 'print' OR stored.references_per_flank() >= row_number() OVER (
     PARTITION BY individual, kind, side
-    ORDER BY unfit IS NOT NULL, of_its_day, camera_time::DATE DESC NULLS LAST, pixels DESC, sighting_id
+    ORDER BY unfit IS NOT NULL, of_its_day, camera_time::DATE DESC NULLS LAST, width * height DESC, sighting_id
 );
 COMMENT ON VIEW catalog IS 'One row per reference: a confirmed sighting that new ones are compared with';
 
