@@ -1,0 +1,71 @@
+"""Turns the names on enrolled files into decisions, within the commit that stores them."""
+
+from collections import defaultdict
+from datetime import UTC, datetime
+
+from wildprint.connectors.store.store import Store
+from wildprint.pipeline.boxes import overlap
+from wildprint.pipeline.catalog.names import Names
+from wildprint.pipeline.ingest.work import Job, Outcome, Row
+from wildprint.schemas.errors import WildprintError
+from wildprint.schemas.records import WHOLE_PICTURE, Box
+from wildprint.schemas.tables import ORIGIN
+
+SAME_ANIMAL_OVERLAP = 0.5
+
+_EARLIER = """
+SELECT media_id, sighting_id, kind, seconds, x, y, w, h, individual, path
+FROM stored.sightings LEFT JOIN derived.confirmed ON confirmed.reference_id = sighting_id
+WHERE media_id IN (SELECT unnest(?))
+"""
+
+
+class Enrolment:
+    def __init__(self, store: Store, job: Job, stored_media: set[str]) -> None:
+        self._names = Names(store)
+        self._stamp = {"action": "enroll", "made_by": job.by, "made_at": datetime.now(UTC)}
+        self._earlier: dict[str | None, list[Row]] = defaultdict(list)
+        self._origins = {row["media_id"]: row for row in store.fetch("media", stored_media).to_pylist()}
+        for row in store.rows(_EARLIER, [list(stored_media)]) if stored_media else ():
+            self._earlier[row["media_id"]].append(row)
+
+    def confirm(self, outcome: Outcome) -> list[Row]:
+        """The decisions for one file. Sightings that are stored already are confirmed and leave the outcome."""
+        earlier = self._earlier[outcome.media_id]
+        twins = [_twin(sighting.row, earlier, len(outcome.sightings)) for sighting in outcome.sightings]
+        for sighting, twin in zip(outcome.sightings, twins, strict=True):
+            if sighting.individual and twin and twin["individual"] not in (None, sighting.individual):
+                raise WildprintError(
+                    f"named {sighting.individual}, but the same picture, {twin['path']}, "
+                    f"is confirmed as {twin['individual']}"
+                )
+        animals = [one.individual and self._names.key_to_enrol(one.individual) for one in outcome.sightings]
+
+        decisions, kept = [], []
+        origin = self._origins.setdefault(outcome.media_id, outcome.media)
+        for sighting, twin, animal in zip(outcome.sightings, twins, animals, strict=True):
+            if twin is None:
+                sighting.row |= {name: origin[name] for name in ORIGIN}
+                twin = {**sighting.row, "individual": None}
+                earlier.append(twin)
+                kept.append(sighting)
+            elif side := sighting.row["listed_side"]:
+                decisions.append({"effect": "side", "sighting_id": twin["sighting_id"], "value": side})
+            if animal and twin["individual"] is None:
+                twin["individual"] = sighting.individual
+                decisions.append({"effect": "identity", "sighting_id": twin["sighting_id"], "animal": animal})
+        outcome.sightings = kept
+        return [self._stamp | decision for decision in decisions]
+
+
+def _twin(row: Row, earlier: list[Row], animals: int) -> Row | None:
+    """The stored sighting of the same animal in the same file."""
+    frame = [other for other in earlier if other.get("seconds") == row.get("seconds")]
+    if row["kind"] == "print" or (len(frame) == animals == 1 and WHOLE_PICTURE in (_box(row), _box(frame[0]))):
+        return frame[0] if frame else None
+    best = max(frame, key=lambda other: overlap(_box(row), _box(other)), default=None)
+    return best if best and overlap(_box(row), _box(best)) >= SAME_ANIMAL_OVERLAP else None
+
+
+def _box(row: Row) -> Box:
+    return Box(*(row[name] for name in "xywh"))

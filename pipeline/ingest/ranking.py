@@ -1,0 +1,50 @@
+"""Screens sightings by species and ranks them against the catalog."""
+
+from collections import defaultdict
+from functools import partial
+
+from wildprint.pipeline.catalog.references import Catalog, current_catalog
+from wildprint.pipeline.identify.ranking import Ranking
+from wildprint.pipeline.ingest.work import Job, Outcome, Sighting
+from wildprint.pipeline.workshop import in_parallel, workshop_for
+
+
+def rank_batch(job: Job, outcomes: list[Outcome]) -> list[Outcome]:
+    sightings = [sighting for outcome in outcomes for sighting in outcome.sightings]
+    if sightings and not job.enrolling:
+        catalog = current_catalog(workshop_for(job.project))
+        in_parallel(partial(rank, catalog, even_if_set_aside=job.cropped), sightings)
+    for outcome in outcomes:
+        _number_lanes(outcome.sightings)
+    for sighting in sightings:
+        sighting.coat = None
+    return outcomes
+
+
+def rank(catalog: Catalog, sighting: Sighting, *, even_if_set_aside: bool) -> None:
+    """Fill in the ranking columns of the sighting's row."""
+    row, coat = sighting.row, sighting.coat
+    row |= {"catalog_version": catalog.version, "catalog_commit": catalog.commit}
+    row["other_species"] = coat is not None and not catalog.gate.admits(coat.embedding)
+    ranking: Ranking | None = None
+    if sighting.trace is not None:
+        ranking = catalog.prints.rank(dict(sighting.trace["measurements"]), row["side"], row["poor_trace"])
+    elif coat is not None and (even_if_set_aside or not (row["other_species"] or row["unfit"])):
+        ranking = catalog.coats.rank(coat)
+    candidates = ranking.candidates if ranking else []
+    row["call"] = ranking.call if ranking else None
+    row["candidates"] = [(one.reference_id, one.score, one.probability) for one in candidates]
+    row["reference_id"], _, row["probability"] = row["candidates"][0] if candidates else (None, None, None)
+    if row["call"] == "matched":  # its pattern is better evidence than its looks
+        row |= {"other_species": False, "unfit": None}
+
+
+def _number_lanes(sightings: list[Sighting]) -> None:
+    frames = defaultdict(list)
+    for sighting in sightings:
+        frames[sighting.row.get("seconds"), bool(sighting.row.get("other_species"))].append(sighting.row)
+    for rows in frames.values():
+        if len(rows) > 1:
+            rows.sort(key=lambda row: row["x"] + row["w"] / 2)
+        for lane, row in enumerate(rows):
+            row |= {"animals": len(rows), "lane": lane}

@@ -1,0 +1,17 @@
+"""The public Beam transforms. Chained in this order, they are `wildprint run`."""
+
+from wildprint.pipeline.ingest.work import Job, Outcome, Sighting, Task
+from wildprint.pipeline.transforms.batch import Batch
+from wildprint.pipeline.transforms.steps import CommitRows, ExtractSightings, RankSightings, ReadNewMedia
+
+__all__ = [
+    "Batch",
+    "CommitRows",
+    "ExtractSightings",
+    "Job",
+    "Outcome",
+    "RankSightings",
+    "ReadNewMedia",
+    "Sighting",
+    "Task",
+]
