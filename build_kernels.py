@@ -16,7 +16,15 @@ builder.set_source(
     depends=sorted(str(path) for path in Path("native").rglob("*.h")),
     include_dirs=["native/include"],
     # No fused multiply-add unless a kernel asks for it, so that the forms of a kernel round alike.
-    extra_compile_args=["-std=gnu11", "-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-wrapv"],
+    extra_compile_args=[
+        "-std=gnu11",
+        "-O3",
+        "-g0",
+        "-ffp-contract=off",
+        "-fno-math-errno",
+        "-fno-trapping-math",
+        "-fno-wrapv",
+    ],
     libraries=["m"],
     py_limited_api=True,
 )

@@ -1,0 +1,3 @@
+from wildprint.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The command line: one function for each command, which imports what it needs when it runs."""

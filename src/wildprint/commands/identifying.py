@@ -1,0 +1,84 @@
+"""The commands that take pictures in."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from wildprint.commands.common import FAILED, Cropped, Detections, ProjectFolder, beam_options, counted, say
+from wildprint.project import Project
+
+REJECTS_SHOWN = 5
+
+
+def enroll(
+    project: ProjectFolder,
+    source: Annotated[str, typer.Argument(help="A folder with a sub-folder for each individual, or a CSV listing.")],
+    cropped: Cropped = False,
+    detections: Detections = None,
+) -> None:
+    """Add known animals to the catalog."""
+    opened = Project(project)
+    counts = opened.enroll(source, cropped=cropped, detections=detections).to_pylist()[0]
+    _list_rejects(opened, counts)
+    say(
+        f"Enrolled {counted(counts['enrolled'], 'sighting')} from {_files(counts)}, {counts['rejected']:,} rejected. "
+        f"The catalog has {counted(counts['individuals'], 'individual')}."
+    )
+    if counts["rejected"] == counts["listed"]:
+        raise typer.Exit(FAILED)
+
+
+def run(
+    context: typer.Context,
+    project: ProjectFolder,
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="SOURCE...", help="Folders, files, CSV listings, datapackage.json or s3:// prefixes."),
+    ],
+    cropped: Cropped = False,
+    detections: Detections = None,
+) -> None:
+    """Identify the animals in new files. Beam's options go after `--`."""
+    opened = Project(project)
+    summary = opened.run(*sources, cropped=cropped, detections=detections, beam_options=beam_options(context))
+    report_run(opened, summary.to_pylist()[0])
+
+
+def report_run(project: Project, counts: dict[str, Any]) -> None:
+    if not counts["files"]:
+        say(f"Nothing new among {counted(counts['listed'], 'file')}.")
+        return
+    _list_rejects(project, counts)
+    say(
+        f"{_files(counts)}: {counts['matched']:,} matched, {counts['review']:,} need review, "
+        f"{counts['new']:,} look new, {counts['set_aside']:,} set aside, {counts['empty']:,} empty, "
+        f"{counts['rejected']:,} rejected."
+    )
+    if counts["waiting"]:
+        say(
+            f"{counted(counts['waiting'], 'frame')} will be looked at again when more frames of the same camera arrive."
+        )
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it.")] = Path("wildprint-demo"),
+) -> None:
+    """Simulate a small survey, run it, and show the ranking."""
+    from wildprint.demo import show_demo
+
+    show_demo(folder)
+
+
+def _files(counts: dict[str, Any]) -> str:
+    known = counts["listed"] - counts["files"]
+    return counted(counts["files"], "file") + (f" ({known:,} more were known)" if known else "")
+
+
+def _list_rejects(project: Project, counts: dict[str, Any]) -> None:
+    if counts["rejected"]:
+        query = f"SELECT path, reason FROM rejects WHERE run_id = ? ORDER BY path LIMIT {REJECTS_SHOWN}"
+        for reject in project.sql(query, [counts["run_id"]]).to_pylist():
+            say(f"Rejected {reject['path']}: {reject['reason']}")
+    if counts["rejected"] > REJECTS_SHOWN:
+        say(f"The view `rejects` has {counts['rejected'] - REJECTS_SHOWN:,} more.")

@@ -1,0 +1,68 @@
+"""What `run` and `enroll` share: list, process with a progress bar, and sum up."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+
+from wildprint.connectors.store.store import Store
+from wildprint.pipeline.catalog.references import current_catalog
+from wildprint.pipeline.ingest.listing import listed_tasks, new_tasks
+from wildprint.pipeline.ingest.work import Job
+from wildprint.pipeline.running import begin_run, process
+from wildprint.pipeline.workshop import workshop_for
+from wildprint.progress import polling, progress_bar
+
+_SUMMARY = """
+SELECT *
+FROM (
+    SELECT
+        $run AS run_id,
+        $listed::BIGINT AS listed,
+        count(*) AS files,
+        count(reason) AS rejected,
+        count(*) FILTER (NOT settled) AS to_retry
+    FROM stored.files WHERE run_id = $run
+), (
+    SELECT
+        count(*) FILTER (waiting) AS waiting,
+        count(*) FILTER (NOT waiting AND media_id NOT IN (SELECT media_id FROM stored.sightings)) AS empty
+    FROM stored.media WHERE run_id = $run
+), (
+    SELECT
+        count(*) FILTER (status = 'matched') AS matched,
+        count(*) FILTER (status = 'review') AS review,
+        count(*) FILTER (status = 'new') AS new,
+        count(*) FILTER (status = 'set_aside') AS set_aside
+    FROM sightings WHERE run_id = $run AND $ranked
+), (
+    SELECT count(*) AS enrolled FROM derived.effects
+    WHERE action = 'enroll' AND effect = 'identity' AND commit_number > $since
+), (
+    SELECT count(DISTINCT individual) AS individuals FROM derived.confirmed
+)
+"""
+
+
+def ingest(job: Job, sources: Sequence[str], detections: Path | None, beam_options: Sequence[str]) -> pa.Table:
+    workshop = workshop_for(job.project)
+    store, since = workshop.store, workshop.store.log.head().number
+    with progress_bar("Listing") as show:
+        listed = listed_tasks(job, sources, detections)
+        tasks = new_tasks(store, job, listed)
+        if tasks:
+            show("Loading", 0, None)
+            begin_run(job, "enroll" if job.enrolling else "run", sources, tasks)
+            before, activity = _files_on_record(store), "Enrolling" if job.enrolling else "Identifying"
+            # The log is the one thing that tells of progress on every runner.
+            with polling(lambda: show(activity, _files_on_record(store) - before, len(tasks))):
+                process(job, tasks, beam_options)
+            if job.enrolling:
+                show("Describing references", 0, None)
+                current_catalog(workshop)
+    ranked = bool(tasks) and not job.enrolling
+    return store.query(_SUMMARY, {"run": job.run_id, "listed": len(listed), "since": since, "ranked": ranked})
+
+
+def _files_on_record(store: Store) -> int:
+    return sum(part.rows for part in store.log.head().of("files"))
