@@ -18,12 +18,22 @@ ROWS, COLUMNS = 36, 48
 THUMBNAIL_SHAPE = (ROWS, COLUMNS, 3)
 CELL = 4  # pixels a side, over which roughness is measured
 BRIGHTNESS_AND_REDNESS = np.array([[0.3, 0.59, 0.11, 0], [1, -1, 0, 128]], np.float32)
-LEAST_CHANGE = np.array([12, 7, 16], np.float32)[:, None, None]  # in each channel, however still the scene
-NOISE_MULTIPLE = 5.0  # of the median difference
-LEAST_LIKENESS = 0.45
-LEAST_CELLS = 6
 STRIP_ROWS = 3  # the most that an info strip covers, at the top or bottom
 NEIGHBOURS = np.ones((3, 3), np.uint8)
+
+LEAST_LIKENESS = 0.45
+LEAST_CHANGE = np.array([12, 7, 16], np.float32)[:, None, None]  # in each channel, however still the scene
+NOISE_MULTIPLE = 6.0  # of the median difference
+SWAY = 0.3  # of the contrast round a cell: wind moves what is there, by less than a cell
+MARKED = 1.8  # times the tolerance, which some of a region must reach
+BOLDNESS = 0.3
+LEAST_CELLS = 6
+
+SHADING_NOISE = 0.15
+_DOWN, _ACROSS = (np.cos(np.outer(range(4), np.linspace(0, np.pi, cells))) for cells in (ROWS, COLUMNS))
+WAVES = np.einsum("ay,bx->abyx", _DOWN, _ACROSS).reshape(16, -1).astype(np.float32)
+WAVE_PRODUCTS = np.einsum("an,bn->nab", WAVES, WAVES).reshape(ROWS * COLUMNS, -1)
+RIDGE = 10 * np.eye(len(WAVES), dtype=np.float32)
 
 
 class Change(NamedTuple):
@@ -53,12 +63,13 @@ def change(frame: NDArray[np.uint8], backgrounds: Sequence[NDArray[np.uint8]]) -
         return Change([], 0)
     before = _relit(before, now)
     difference = np.abs(now - before)
+    edges_now, edges_before = _edges(now), _edges(before)
     tolerance = np.maximum(NOISE_MULTIPLE * _typical(difference), LEAST_CHANGE)
+    tolerance = tolerance + SWAY * np.minimum(edges_now, edges_before)
     surprise = np.sqrt(np.square(difference / tolerance).sum(axis=1))
-    edges_now = _edges(now)
-    votes = np.sum(
-        [_arrived(cells, edges_now - _edges(other)) for cells, other in zip(surprise, before, strict=True)], 0
-    )
+    bold = np.maximum(edges_now - 2 * _typical(edges_now), 0)  # an animal that only shifts is outlined in both
+    edge_gain = ((edges_now + BOLDNESS * bold - edges_before) / LEAST_CHANGE).sum(axis=1)
+    votes = np.sum([_arrived(*comparison) for comparison in zip(surprise, edge_gain, strict=True)], axis=0)
     return Change(_agreed(votes, len(before)), len(before))
 
 
@@ -90,12 +101,27 @@ def _relit(before: Floats, now: Floats) -> Floats:
         relit += _typical(now - relit)
         misfit = np.abs(now[0] - relit[:, :1])
         weight = (misfit <= 3 * _typical(misfit) + 1).astype(np.float32)
-    return np.asarray(relit + level_now)
+    relit += level_now
+    relit[:, 0] *= _shading((now[0] + level_now[0] + 10) / (relit[:, 0].clip(0) + 10))
+    return np.asarray(relit)
+
+
+def _shading(ratios: Floats) -> Floats:
+    """The smooth part of each ratio of brightness: cloud and a low sun, but not an animal."""
+    excess = ratios.reshape(len(ratios), -1) - 1
+    smooth = np.zeros_like(excess)
+    for _ in range(3):
+        weight = 1 / np.square(1 + np.square((excess - smooth) / SHADING_NOISE))
+        normal = (weight @ WAVE_PRODUCTS).reshape(-1, *RIDGE.shape) + RIDGE
+        smooth = np.linalg.solve(normal, ((weight * excess) @ WAVES.T)[..., None])[..., 0] @ WAVES
+    return 1 + smooth.reshape(ratios.shape)
 
 
 def _edges(planes: Floats) -> Floats:
-    stacked = (planes / LEAST_CHANGE).reshape(-1, COLUMNS)
-    return np.asarray(cv2.morphologyEx(stacked, cv2.MORPH_GRADIENT, NEIGHBOURS).reshape(planes.shape).sum(axis=0))
+    """The range of values round each cell."""
+    return np.asarray(cv2.morphologyEx(planes.reshape(-1, COLUMNS), cv2.MORPH_GRADIENT, NEIGHBOURS)).reshape(
+        planes.shape
+    )
 
 
 def _arrived(surprise: Floats, edge_gain: Floats) -> NDArray[np.bool_]:
@@ -104,7 +130,7 @@ def _arrived(surprise: Floats, edge_gain: Floats) -> NDArray[np.bool_]:
     count, regions = cv2.connectedComponents(changed)
     rim = changed > cv2.erode(changed, NEIGHBOURS)
     outlined = np.bincount(regions[rim], edge_gain[rim], count) > 0
-    marked = np.bincount(regions[surprise > 1.8], minlength=count) >= 2
+    marked = np.bincount(regions[surprise > MARKED], minlength=count) >= 2
     return np.asarray((outlined & marked)[np.asarray(regions, np.intp)] & (changed > 0))
 
 
