@@ -78,7 +78,7 @@ class StripeCodeIndex:
         only where the catalog is empty.
         """
         present = ~np.isin(self._names, list(exclude))[self._owners]
-        eligible = np.flatnonzero(present & (np.isin(self._sides, ("", coat.side)) if coat.side else True))
+        eligible = np.flatnonzero(present & same_flank(self._sides, coat.side))
         if not len(eligible):
             return Ranking([], "review" if present.any() else "new")
         scores = self.scores(coat, flank)
@@ -89,6 +89,11 @@ class StripeCodeIndex:
             for row, probability in zip(best[:CANDIDATES_KEPT], probabilities(scores[best]), strict=False)
         ]
         return Ranking(candidates, "matched" if candidates[0].probability >= MATCHED_AT else "review")
+
+
+def same_flank(sides: NDArray[np.str_], side: str | None) -> NDArray[np.bool_]:
+    """Which references may show the query's flank. An unknown side, "" or None, may be either."""
+    return np.isin(sides, ("", side)) if side else np.ones(len(sides), bool)
 
 
 def probabilities(

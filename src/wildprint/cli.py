@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from wildprint.commands import asking, decide, identifying, setting_up, upkeep
+from wildprint.commands import asking, decide, evaluate, identifying, setting_up, upkeep
 from wildprint.commands.common import FAILED, RETRY_LATER, say
 from wildprint.schemas.errors import WildprintError
 
@@ -23,6 +23,7 @@ COMMANDS = (
     decide.decide,
     upkeep.reprocess,
     upkeep.verify,
+    evaluate.evaluate,
     setting_up.train_prints,
 )
 TAKE_BEAM_OPTIONS = ("run", "watch")

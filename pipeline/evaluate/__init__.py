@@ -1,0 +1,1 @@
+"""Accuracy on labelled photos and prints."""
