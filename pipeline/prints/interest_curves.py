@@ -25,7 +25,6 @@ STRAY_WEIGHT = 0.15  # per squared step from a point's mean place: the paper's G
 SCALE_WEIGHT = 20.0
 
 _DISC = np.abs(grid(PATCH_REACH)) <= PATCH_REACH + 0.5
-_SEARCH = grid(SEARCH_REACH).ravel()
 
 
 class InterestCurve(NamedTuple):
@@ -70,13 +69,16 @@ def find_curve(relief: Image, part: PartModel, centre: complex, turn: complex) -
     return min((curve_at_scale(relief, part, centre, turn, scale) for scale in SCALES), key=lambda curve: curve.cost)
 
 
-def curve_at_scale(relief: Image, part: PartModel, centre: complex, turn: complex, scale: float) -> InterestCurve:
-    turn, curve = turn * scale, part.curve
-    deviations = patches(relief, centre + turn * curve, turn * part.step, SEARCH_REACH) - part.patches[:, None]
+def curve_at_scale(
+    relief: Image, part: PartModel, centre: complex, turn: complex, scale: float = 1, reach: int = SEARCH_REACH
+) -> InterestCurve:
+    """Each point's candidates are the best of a square grid that goes `reach` steps, at least 2, from its mean place."""
+    turn, curve, search = turn * scale, part.curve, grid(reach).ravel()
+    deviations = patches(relief, centre + turn * curve, turn * part.step, reach) - part.patches[:, None]
     errors = np.einsum("kcs,kcs->kc", deviations, deviations) - np.square(deviations @ part.eigenpatches).sum(axis=-1)
-    costs = MANIFOLD_WEIGHT * errors.clip(0) + STRAY_WEIGHT * np.abs(_SEARCH) ** 2
+    costs = MANIFOLD_WEIGHT * errors.clip(0) + STRAY_WEIGHT * np.abs(search) ** 2
     best = np.argsort(costs, axis=1, kind="stable")[:, :CANDIDATES]
-    candidates = curve[:, None] + part.step * _SEARCH[best]
+    candidates = curve[:, None] + part.step * search[best]
     chosen, cost = closed_path(to_xy(candidates), np.take_along_axis(costs, best, axis=1), part.expected)
     points = candidates[np.arange(len(curve)), chosen] if np.isfinite(cost) else curve
     return InterestCurve(centre + turn * points, cost / len(curve) + SCALE_WEIGHT * float(np.log(scale)) ** 2)

@@ -19,7 +19,7 @@ SIZE = 300
 ALTITUDE_MM = 500.0
 PIXEL_MM = 1.0
 MIDDLE = (SIZE - 1) / 2
-PARALLAX_ROUNDS = 2
+PARALLAX_ROUNDS = 3
 STEPS_PER_MM = 4  # finer than a depth camera's noise, and coarse enough to compress
 ZERO_STEP = 384  # stored for the ground's own depth; 0 stands for unseen
 

@@ -61,4 +61,7 @@ def fill(depth: Image, pixel_mm: float) -> tuple[Image, NDArray[np.bool_]]:
 def flatten(filled: Image, seen: NDArray[np.bool_], pixel_mm: float) -> Image:
     """Depth below the land. Twigs and stones are cut down to the sand's roughness, lest their feet pass for hollows."""
     relief = filled - blur(filled, LAND_MM / 2 / pixel_mm)
-    return relief.clip(-DEBRIS_FROM * spread(relief[::4, ::4][seen[::4, ::4]]))
+    roughness = spread(relief[::4, ::4][seen[::4, ::4]])
+    # The first blur sinks into a deep print; this lifts the land out of it again.
+    relief -= blur(relief.clip(None, roughness), LAND_MM / 4 / pixel_mm)
+    return relief.clip(-DEBRIS_FROM * roughness)

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from wildprint.pipeline.prints.relief import Image, blur, spread
 
 FINE, COARSE = 2.5, 10.0  # pixels: the band in which the relation is fitted
-DOUBT = 1.2
-BLOTCH_FREQUENCY = 0.03  # cycles a pixel; slower changes of brightness are the sand's own colour
-OUTLIER = 3.0
+DOUBT = 1.0
+BLOTCH_FREQUENCY = 0.015  # cycles a pixel; slower changes of brightness are the sand's own colour
+OUTLIER = 6.0
 LEAST_EXPLAINED = 0.2
 DARK = 1.0
 

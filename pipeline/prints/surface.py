@@ -9,7 +9,7 @@ from wildprint.pipeline.prints.pose import Hollows
 from wildprint.pipeline.prints.relief import Image, blur, fill, flatten, resize, spread
 from wildprint.pipeline.prints.shading import sharpen
 
-SMOOTHING_MM = 2.0
+SMOOTHING_MM = 1.8
 LEAST_NOISE = 0.02
 
 

@@ -20,7 +20,9 @@ from wildprint.schemas.records import Box
 
 OFF_CENTRE_MM = 40.0
 PLACE_DOUBT = 0.3  # how far a part strays from the mean layout, in radii of the smallest
-RIVALS = 3
+HIDDEN_COST = 9.0
+SIZE_COST = 30.0
+RIVALS = 5
 RIVALS_APART_DEGREES = 25
 RIVAL_EVIDENCE = 0.7  # of the best pose's
 
@@ -128,7 +130,9 @@ def _best_pose(surface: Surface, foot: FootModel) -> Pose:
 
     def cost(pose: Pose) -> float:
         placed = zip(foot.parts, _places(surface, layout, pose), strict=True)
-        return sum(curve_at_scale(surface.relief, part, place, pose.turn, 1).cost for part, place in placed)
+        costs = [curve_at_scale(surface.relief, part, place, pose.turn, reach=2).cost for part, place in placed]
+        # Capped, since a twig may hide a toe; and a small foot fits more of the sand's bumps by chance.
+        return float(np.minimum(costs, HIDDEN_COST).sum() + SIZE_COST * np.log(abs(pose.turn)) ** 2)
 
     return min(rivals, key=cost) if len(rivals) > 1 else rivals[0]
 
