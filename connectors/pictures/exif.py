@@ -21,7 +21,7 @@ _PLACEHOLDER_SERIAL = re.compile(r"(.)\1*|0*1|0?1234\d*|none|n/?a|unknown|defaul
 def read_tags(image: Image.Image) -> tuple[CameraMetadata, int]:
     """The metadata, and the EXIF orientation that the decoded pixels still need."""
     main, detail = _directories(image)
-    # Pillow turns a TIFF upright by itself.
+    # A TIFF's size and pixels come upright already.
     orientation = main.get(Base.Orientation) if image.format != "TIFF" else 1
     if not isinstance(orientation, int):
         orientation = 1

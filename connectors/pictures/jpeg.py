@@ -1,14 +1,16 @@
 """Decoding JPEG with libjpeg-turbo, telling cameras' harmless quirks from lost data."""
 
+import io
+
 import numpy as np
 import simplejpeg
+from PIL.JpegImagePlugin import JpegImageFile
 
-from wildprint.connectors.pictures.picture import RGB
+from wildprint.connectors.pictures.picture import RGB, as_unusable
 from wildprint.schemas.errors import UnusableFile
 
 _END = b"\xff\xd9"
-_HARMLESS = ("extraneous bytes", "Invalid SOS parameters", "unknown JFIF revision", "Adobe color transform")
-_ENDS_EARLY = "premature end"
+_QUIRKS = ("extraneous bytes", "premature end", "sos parameters", "jfif revision", "adobe color", "subsampling")
 _CUT_OFF = "the JPEG is cut off"
 _ROWS_NEEDED = 0.97  # some cameras always drop their last few blocks, which lie in the info strip
 
@@ -25,19 +27,19 @@ def whole_jpeg(data: bytes, scan_start: int) -> bytes:
     return data
 
 
-def decode_jpeg(data: bytes, width: int, height: int) -> RGB:
-    """The picture as stored, at the smallest scale that gives `width` x `height`."""
+def decode_jpeg(data: bytes, size: tuple[int, int], factor: int) -> RGB:
+    """The picture as stored, with its width and height of `size` divided by 1, 2, 4 or 8."""
+    width, height = (-(-length // factor) for length in size)
     try:
         return np.asarray(simplejpeg.decode_jpeg(data, min_width=width, min_height=height))
     except ValueError as error:
-        complaint = str(error)
-    damaged = UnusableFile(f"the JPEG is damaged ({complaint})")
-    if _ENDS_EARLY not in complaint.lower() and not any(quirk in complaint for quirk in _HARMLESS):
-        raise damaged
-    try:
-        rgb = np.asarray(simplejpeg.decode_jpeg(data, min_width=width, min_height=height, strict=False))
-    except ValueError:
-        raise damaged from None
+        if not any(quirk in str(error).lower() for quirk in _QUIRKS):
+            raise UnusableFile(f"the JPEG is damaged ({error})") from None
+    # Pillow is slower, but carries on past anything.
+    with as_unusable("JPEG"):
+        image = JpegImageFile(io.BytesIO(data))
+        image.draft("RGB", (max(1, size[0] // factor), max(1, size[1] // factor)))
+        rgb = np.array(image.convert("RGB"))
     if (rgb[int(_ROWS_NEEDED * len(rgb)) :] == 128).all():  # the grey that stands in for missing blocks
         raise UnusableFile(_CUT_OFF)
     return rgb

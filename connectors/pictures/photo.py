@@ -1,10 +1,10 @@
 """JPEG, PNG and TIFF files."""
 
+import ctypes
 import io
-import struct
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import BinaryIO
 
 import cv2
@@ -15,12 +15,15 @@ from wildprint.connectors.pictures.crops import cut, shrink
 from wildprint.connectors.pictures.exif import read_tags
 from wildprint.connectors.pictures.file_names import with_name
 from wildprint.connectors.pictures.jpeg import decode_jpeg, whole_jpeg
-from wildprint.connectors.pictures.picture import RGB, Frame, check_size, reduction
+from wildprint.connectors.pictures.picture import RGB, Frame, as_unusable, check_size, reduction
 from wildprint.schemas.errors import UnusableFile
 from wildprint.schemas.records import Box
 
 # Pillow warns of odd EXIF and large pictures; the first is common and harmless, and we have our own limit.
 warnings.filterwarnings("ignore", module=r"PIL\.")
+# Pillow raises for a damaged TIFF, but also lets its libtiff print, and has no switch for that.
+with suppress(OSError, AttributeError):
+    ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)
 
 _READERS: dict[bytes, type[ImageFile.ImageFile]] = {
     b"\xff\xd8": JpegImagePlugin.JpegImageFile,
@@ -38,7 +41,7 @@ class Photo:
     def __init__(self, data: bytes, path: str, name_pattern: str | None) -> None:
         file = io.BytesIO(data)
         self._image = read_header(file)
-        self._jpeg = whole_jpeg(data, file.tell()) if self._image.format == "JPEG" else None
+        self._data = whole_jpeg(data, file.tell()) if self._image.format == "JPEG" else data
         metadata, self._orientation = read_tags(self._image)
         self.metadata = with_name(metadata, path, name_pattern)
         self._decoded: dict[int, RGB] = {}  # by reduction
@@ -54,13 +57,12 @@ class Photo:
 
     def _reduced(self, factor: int) -> RGB:
         if factor not in self._decoded:
-            if self._jpeg is not None:
-                width, height = (-(-length // factor) for length in self._image.size)
-                rgb = _upright(decode_jpeg(self._jpeg, width, height), self._orientation)
-            elif factor == 1:
-                rgb = _upright(_decode(self._image), self._orientation)
-            else:
+            if self._image.format == "JPEG":
+                rgb = _upright(decode_jpeg(self._data, self._image.size, factor), self._orientation)
+            elif factor > 1:
                 rgb = shrink(self._reduced(1), factor)
+            else:
+                rgb = _upright(_decode(self._image), self._orientation)
             self._decoded[factor] = rgb
         return self._decoded[factor]
 
@@ -79,23 +81,12 @@ def read_header(file: BinaryIO) -> ImageFile.ImageFile:
     return image
 
 
-@contextmanager
-def as_unusable(format_name: str | None) -> Iterator[None]:
-    """Turn the many ways in which Pillow refuses a file into one."""
-    try:
-        yield
-    except (OSError, SyntaxError, ValueError, TypeError, LookupError, EOFError, OverflowError, struct.error) as error:
-        if isinstance(error, OSError) and error.errno:  # the disk's fault, not the file's
-            raise
-        raise UnusableFile(f"the {format_name} is cut off or damaged ({error})") from None
-
-
 def _decode(image: Image.Image) -> RGB:
     with as_unusable(image.format):
         if image.mode.startswith(("I", "F")):
             # Deep grey pictures seldom use their whole range.
             grey = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
-            image = Image.fromarray((grey * (255 / (grey.max() or 1))).round().astype(np.uint8))
+            image = Image.fromarray((grey / (grey.max() or 1) * 255).round().astype(np.uint8))
         elif image.has_transparency_data:
             image = Image.alpha_composite(Image.new("RGBA", image.size, "gray"), image.convert("RGBA"))
         return np.array(image if image.mode == "RGB" else image.convert("RGB"))

@@ -1,6 +1,8 @@
-"""The interface that photos and videos share, and the limit on their size."""
+"""The interface that photos and videos share, and what makes either unusable."""
 
-from collections.abc import Sequence
+import struct
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -48,6 +50,17 @@ def check_size(width: int, height: int) -> None:
         )
     if min(width, height) < 1:
         raise UnusableFile("the picture has no pixels")
+
+
+@contextmanager
+def as_unusable(format_name: str | None) -> Iterator[None]:
+    """Turn the many ways in which Pillow refuses a file into one."""
+    try:
+        yield
+    except (OSError, SyntaxError, ValueError, TypeError, LookupError, EOFError, OverflowError, struct.error) as error:
+        if isinstance(error, OSError) and error.errno:  # the disk's fault, not the file's
+            raise
+        raise UnusableFile(f"the {format_name} is cut off or damaged ({error})") from None
 
 
 def reduction(long_side: float, least_side: float) -> int:

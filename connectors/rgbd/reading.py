@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildprint.connectors.pictures import open_picture
-from wildprint.connectors.pictures.photo import as_unusable, read_header
-from wildprint.connectors.pictures.picture import MAX_SIDE, RGB
+from wildprint.connectors.pictures.photo import read_header
+from wildprint.connectors.pictures.picture import MAX_SIDE, RGB, as_unusable
 from wildprint.connectors.rgbd.calibration import ColorLens, read_if_there, read_rig
 from wildprint.connectors.sources import MAX_FILE_BYTES
 from wildprint.connectors.sources.names import COLOR_SUFFIXES, absolute, stored_path
