@@ -3,9 +3,9 @@
 import threading
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from wildprint.native.level import Floats
@@ -14,10 +14,12 @@ from wildprint.pipeline.prints.calibration import calibrate, with_none
 from wildprint.pipeline.prints.discriminant import Discriminant, Labels
 from wildprint.pipeline.prints.pooling import call
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
 RANKER_VERSION = "plda-1"
+
+REFERENCES = pa.schema(
+    [(name, pa.string()) for name in ("reference_id", "individual", "side", "trail")]
+    + [("measurements", pa.map_(pa.string(), pa.float64()))]
+)
 
 LEAST_SHARED = 0.5  # of the query's measurements, for a reference to compete
 LEAST_FILLED = 0.5  # of the competing references, for a measurement to count
@@ -28,9 +30,9 @@ USUAL_SPREAD, USUAL_SPREAD_DEGREES = 0.1, 4.0  # between animals: of a size, and
 
 
 class PrintIndex:
-    """`references` has reference_id, individual, side, trail and measurements (a map from name to value)."""
+    """`references` has the columns of REFERENCES."""
 
-    def __init__(self, references: "pa.Table") -> None:
+    def __init__(self, references: pa.Table) -> None:
         references = references.sort_by("reference_id")
         self._ids, self._individuals, self._sides, self._trails = (
             references[name].to_pylist() for name in ("reference_id", "individual", "side", "trail")
@@ -136,7 +138,7 @@ class _Contest:
         return np.where(known, values, self._mean + self._covariance[:, known] @ pull)
 
 
-def _matrix(maps: "pa.MapArray") -> tuple[list[str], Floats]:
+def _matrix(maps: pa.MapArray) -> tuple[list[str], Floats]:
     """The sorted names, and references x names, NaN where blank."""
     offsets = maps.offsets.to_numpy()
     keys = maps.keys[offsets[0] : offsets[-1]].dictionary_encode()

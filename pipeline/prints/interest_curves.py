@@ -72,7 +72,7 @@ def find_curve(relief: Image, part: PartModel, centre: complex, turn: complex) -
 def curve_at_scale(
     relief: Image, part: PartModel, centre: complex, turn: complex, scale: float = 1, reach: int = SEARCH_REACH
 ) -> InterestCurve:
-    """Each point's candidates are the best of a square grid that goes `reach` steps, at least 2, from its mean place."""
+    """A point's candidates are the best of a square grid that goes `reach` steps, at least 2, from its mean place."""
     turn, curve, search = turn * scale, part.curve, grid(reach).ravel()
     deviations = patches(relief, centre + turn * curve, turn * part.step, reach) - part.patches[:, None]
     errors = np.einsum("kcs,kcs->kc", deviations, deviations) - np.square(deviations @ part.eigenpatches).sum(axis=-1)

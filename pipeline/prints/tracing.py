@@ -82,7 +82,7 @@ def trace(levelled: Levelled, model: PrintModel, side: str | None = None) -> Tra
 
 def trace_parts(surface: Surface, foot: FootModel, *, align: bool = True) -> list[TracedPart]:
     """Toes first, then the pad, aligned to them; without `align`, the pad is looked for in its mean place."""
-    layout, pose = foot.layout, _best_pose(surface, foot)
+    layout, pose = foot.layout, best_pose(surface, foot)
     places = _places(surface, layout, pose)
     traced = {}
     for index, part in enumerate(foot.parts):
@@ -116,7 +116,7 @@ def _doubt(surface: Surface, parts: list[TracedPart]) -> str | None:
     return None
 
 
-def _best_pose(surface: Surface, foot: FootModel) -> Pose:
+def best_pose(surface: Surface, foot: FootModel) -> Pose:
     """Turned by one toe, a foot still fills most hollows, so the rivals are judged by their interest curves."""
     layout = foot.layout
     poses = find_poses(surface.hollows, layout, layout.scales(), OFF_CENTRE_MM)
