@@ -31,8 +31,6 @@ MATCHED_AT = 0.99
 class StripeCodeMatcher:
     """For coats of `colours` principal colours. Threads may share one, and its indexes."""
 
-    crop_side = 512  # the long side, in pixels, of the pictures it wants
-
     def __init__(self, colours: int = 2) -> None:
         self.colours = colours
         self.version = f"stripecodes-1-{colours}-colours"
