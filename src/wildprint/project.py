@@ -142,6 +142,13 @@ class Project:
             list(verify.faults(store)), pa.schema({"file": pa.string(), "problem": pa.string()})
         )
 
+    @staticmethod
+    def evaluate(source: Location, **options: Any) -> dict[str, "pa.Table"]:
+        """Accuracy on labelled photos or prints, with the options of `wildprint.evaluation.evaluate`."""
+        from wildprint.evaluation import evaluate
+
+        return evaluate(source, **options)
+
     def _store(self) -> "Store":
         from wildprint.connectors.store.store import Store
 
