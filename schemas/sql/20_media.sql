@@ -62,6 +62,7 @@ SELECT
     camera_key,
     c.camera,
     c.serial,
+    c.listed_station,
     coalesce(spans.station, c.listed_station, c.camera) AS station,
     deployment_id,
     started_at AS deployed_at,

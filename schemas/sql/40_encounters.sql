@@ -13,6 +13,7 @@ SELECT
     c.camera,
     derived.later(camera_time, clock_offset_s + coalesce(seconds, 0)) AS clock,
     c.timezone,
+    c.listed_station,
     derived.wall_time(clock, utc_offset_s, c.timezone) AS local_time,
     coalesce(t.individual, r.individual) AS first_choice,
     v.excluded IS NOT NULL AS has_exclusions,
@@ -28,7 +29,7 @@ SELECT
         WHEN other_species THEN 'other species'
         ELSE unfit
     END AS set_aside_reason,
-    coalesce(set_aside_reason IN ('other species', 'not an animal'), false) AS foreign_,
+    coalesce(set_aside_reason IN ('other species', 'not an animal'), false) AS is_foreign,
     CASE
         WHEN v.individual IS NOT NULL THEN 'confirmed'
         WHEN set_aside_reason IS NOT NULL THEN 'set_aside'
@@ -43,60 +44,93 @@ LEFT JOIN derived.verdicts v ON v.sighting_id = s.sighting_id
 LEFT JOIN derived.confirmed r ON r.reference_id = s.reference_id
 LEFT JOIN derived.trail_calls t ON t.sighting_id = s.sighting_id;
 
--- A visit is a station's sightings with no long gap. A track is the part of a visit that shows one animal:
--- it ends when the number of animals in view changes, and among several it is one lane of one burst.
-CREATE VIEW derived.tracked AS
-WITH
-    placed AS (
-        SELECT
-            *,
-            CASE
-                WHEN kind = 'print' AND trail IS NOT NULL THEN hash(trail, listed_station, foreign_)
-                WHEN kind = 'print' OR clock IS NULL THEN hash(media_id, foreign_)
-                ELSE hash(station, foreign_)
-            END AS place,
-            if(kind = 'print', 0, coalesce(epoch_ms(local_time), (seconds * 1000)::BIGINT, 0)) AS moment
-        FROM derived.judged JOIN (SELECT camera_key, listed_station FROM stored.cameras) USING (camera_key)
-    ),
-    breaks AS (
-        SELECT
-            *,
-            moment - lag(moment) OVER in_time AS gap_ms,
-            coalesce(gap_ms > 1000 * stored.encounter_gap_s(), true) AS opens_visit,
-            opens_visit OR animals <> lag(animals) OVER in_time OR (animals > 1 AND gap_ms > 10000) AS opens_track
-        FROM placed
-        WINDOW in_time AS (PARTITION BY place ORDER BY moment, animals)
-    )
+CREATE VIEW derived.placed AS
 SELECT
     *,
-    hash(place, sum(opens_visit::INTEGER) OVER in_time) AS visit,
-    hash(place, sum(opens_track::INTEGER) OVER in_time, lane, if(animals > 1, camera, '')) AS track
-FROM breaks
-WINDOW in_time AS (PARTITION BY place ORDER BY moment, animals);
+    CASE
+        WHEN kind = 'print' AND trail IS NOT NULL THEN hash(trail, listed_station, is_foreign)
+        WHEN kind = 'print' OR clock IS NULL THEN hash(media_id, is_foreign)
+        ELSE hash(station, is_foreign)
+    END AS place,
+    if(kind = 'print', 0, coalesce(epoch_ms(local_time), (seconds * 1000)::BIGINT, 0)) AS moment,
+    hash(place, moment, animals) AS tick
+FROM derived.judged;
 
--- Where a track has one named animal, its other sightings take that name, unless they speak against it.
-CREATE VIEW derived.named AS
-WITH
-    known AS (SELECT individual, min(decided_in) AS known_since FROM derived.confirmed GROUP BY 1),
-    tracks AS (
-        SELECT
-            *,
-            if(min(own_individual) OVER whole = max(own_individual) OVER whole, min(own_individual) OVER whole, NULL)
-                AS sole
-        FROM derived.tracked
-        WINDOW whole AS (PARTITION BY track)
-    )
+-- A visit is a place's sightings with no long gap. A stretch of it ends when the number of animals in view changes
+-- or, among several, with the burst. Only these few columns are sorted, which keeps large projects quick.
+CREATE VIEW derived.ticks AS
+WITH breaks AS (
+    SELECT
+        place,
+        moment,
+        animals,
+        tick,
+        moment - lag(moment) OVER in_time AS gap_ms,
+        coalesce(gap_ms > 1000 * stored.encounter_gap_s(), true) AS opens_visit,
+        opens_visit OR animals <> lag(animals) OVER in_time OR (animals > 1 AND gap_ms > 10000) AS opens_stretch
+    FROM derived.placed
+    WINDOW in_time AS (PARTITION BY place ORDER BY moment, animals)
+    QUALIFY opens_stretch OR gap_ms > 0
+)
 SELECT
-    tracks.*,
+    tick,
+    last_value(if(opens_visit, tick, NULL) IGNORE NULLS) OVER so_far AS visit,
+    last_value(if(opens_stretch, tick, NULL) IGNORE NULLS) OVER so_far AS stretch
+FROM breaks
+WINDOW so_far AS (PARTITION BY place ORDER BY moment, animals ROWS UNBOUNDED PRECEDING);
+
+-- A track is one animal's lane through a stretch. A piece is those of a track's sightings that say the same thing.
+CREATE VIEW derived.tracked AS
+SELECT
+    *,
+    hash(stretch, lane, if(animals > 1, camera, '')) AS track,
+    CASE
+        WHEN own_status = 'new' THEN ''
+        WHEN own_status = 'review' AND chance >= 0.5 THEN candidate
+    END AS leaning,
+    hash(track, own_individual, has_exclusions, leaning, if(leaning IS NULL, 0, catalog_commit)) AS piece
+FROM derived.placed JOIN derived.ticks USING (tick);
+
+-- Where a track has one named animal, its other pieces take that name, unless they were ranked against that animal
+-- and leaned elsewhere. An encounter is one named animal's pieces of a visit, or else the rest of a track.
+CREATE VIEW derived.pieces AS
+WITH
+    known AS (SELECT individual AS sole, min(decided_in) AS known_since FROM derived.confirmed GROUP BY 1),
+    pieces AS (
+        SELECT
+            piece,
+            any_value(visit) AS visit,
+            any_value(track) AS track,
+            any_value(own_individual) AS own_individual,
+            bool_or(has_exclusions) AS has_exclusions,
+            any_value(leaning) AS leaning,
+            max(catalog_commit) AS catalog_commit,
+            list(hash(sighting_id)) AS members,
+            min(sighting_id) AS first_id,
+            min(kind) AS kind,
+            min(station) AS station,
+            min(clock) AS first_clock,
+            min(utc_offset_s) AS utc_offset_s,
+            min(timezone) AS timezone,
+            min(local_time) AS local_start,
+            max(local_time) AS local_end,
+            min(list_position(['confirmed', 'matched', 'new', 'review', 'set_aside'], own_status)) AS precedence,
+            max(chance) AS chance,
+            arg_max(candidate, chance) AS candidate,
+            count(*) AS sightings
+        FROM derived.tracked
+        GROUP BY piece
+    ),
+    tracks AS (SELECT track, min(own_individual) AS sole FROM pieces GROUP BY track HAVING sole = max(own_individual))
+SELECT
+    pieces.*,
     CASE
         WHEN own_individual IS NOT NULL THEN own_individual
-        WHEN has_exclusions THEN NULL
-        WHEN own_status = 'new' AND known_since <= catalog_commit THEN NULL
-        WHEN own_status = 'review' AND candidate <> sole AND chance >= 0.5 AND known_since <= catalog_commit THEN NULL
+        WHEN has_exclusions OR (leaning <> sole AND known_since <= catalog_commit) THEN NULL
         ELSE sole
     END AS individual,
     if(individual IS NULL, track, hash(visit, individual)) AS encounter
-FROM tracks LEFT JOIN (SELECT individual AS sole, known_since FROM known) USING (sole);
+FROM pieces LEFT JOIN (tracks JOIN known USING (sole)) USING (track);
 
 CREATE VIEW sightings AS
 SELECT
@@ -108,9 +142,9 @@ SELECT
     y,
     w,
     h,
-    if(foreign_, NULL, coalesce(species, stored.project_species())) AS species,
+    if(is_foreign, NULL, coalesce(species, stored.project_species())) AS species,
     flank AS side,
-    'enc-' || min(sighting_id) OVER (PARTITION BY encounter) AS encounter_id,
+    encounter_id,
     CASE
         WHEN own_status IN ('confirmed', 'set_aside') OR poor_trace THEN own_status
         WHEN n.individual IS NOT NULL THEN 'matched'
@@ -129,33 +163,38 @@ SELECT
     seconds,
     width * height AS pixels,
     run_id
-FROM derived.named n LEFT JOIN stored.proposals p USING (sighting_id);
+FROM derived.judged
+JOIN (
+    SELECT unnest(members) AS member, individual, encounter_id
+    FROM (SELECT *, 'enc-' || min(first_id) OVER (PARTITION BY encounter) AS encounter_id FROM derived.pieces)
+) n ON member = hash(sighting_id)
+LEFT JOIN stored.proposals p USING (sighting_id);
 COMMENT ON VIEW sightings IS 'One row per animal in a frame, or footprint';
 
 CREATE VIEW encounters AS
 WITH pooled AS (
     SELECT
-        'enc-' || min(sighting_id) AS encounter_id,
+        'enc-' || min(first_id) AS encounter_id,
         min(kind) AS kind,
         min(station) AS station,
-        min(clock) AS first_clock,
-        arg_min_null(utc_offset_s, clock) AS utc_offset_s,
-        arg_min_null(timezone, clock) AS timezone,
-        min(local_time) AS local_start,
-        max(local_time) AS local_end,
+        min(first_clock) AS first_clock,
+        arg_min_null(utc_offset_s, first_clock) AS utc_offset_s,
+        arg_min_null(timezone, first_clock) AS timezone,
+        min(local_start) AS local_start,
+        max(local_end) AS local_end,
         any_value(individual) AS individual,
-        CASE
-            WHEN bool_or(own_status = 'confirmed') THEN 'confirmed'
-            WHEN bool_or(own_status = 'matched') THEN 'matched'
-            WHEN bool_and(own_status = 'set_aside') THEN 'set_aside'
-            WHEN bool_or(own_status = 'new') AND coalesce(max(chance), 0) < 0.5 THEN 'new'
-            ELSE 'review'
+        CASE min(precedence)
+            WHEN 1 THEN 'confirmed'
+            WHEN 2 THEN 'matched'
+            WHEN 3 THEN if(max(chance) >= 0.5, 'review', 'new')
+            WHEN 4 THEN 'review'
+            ELSE 'set_aside'
         END AS status,
         max(chance) AS probability,
         arg_max(candidate, chance) AS candidate,
-        count(*) AS sightings,
+        sum(sightings)::BIGINT AS sightings,
         any_value(visit) AS visit_id
-    FROM derived.named
+    FROM derived.pieces
     GROUP BY encounter
 )
 SELECT
