@@ -79,7 +79,7 @@ def read_deployments(path: str | Path) -> list[Deployment]:
 
 def _names(table: Table) -> list[tuple[str, str]]:
     """Each row's camera and station. Where one is missing, the other names it, as a folder would."""
-    columns = map(table.text, ("camera", "station", "location_id", "deployment_id"))
+    columns = map(table.tidy, ("camera", "station", "location_id", "deployment_id"))
     names = []
     for row, (camera, station, location, own_id) in enumerate(zip(*columns, strict=True)):
         if "location_id" in table or "station" not in table:  # Camtrap DP, where NA is missing

@@ -9,6 +9,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import FiniteFloat
+
 from wildprint.connectors.documents import read_json
 from wildprint.connectors.sources import kind_of
 from wildprint.connectors.sources.listings import inside_picture
@@ -30,7 +32,7 @@ _Parts = tuple[str, ...]
 @dataclass(slots=True)
 class _Detection:
     category: str | int
-    conf: float
+    conf: FiniteFloat
     bbox: tuple[float, float, float, float]
     frame_number: int | None = None
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import lru_cache
@@ -16,6 +17,8 @@ _TYPOGRAPHY = str.maketrans(
     {"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{NO-BREAK SPACE}": " ", "\N{NARROW NO-BREAK SPACE}": " "}
 )
 
+_UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\ufeff]")
+
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+\-Z]*|\d{8}T\d{6}[\d+\-Z]*")
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.:]?)(\d{1,2})\2(\d{1,2})")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d{2})(?!\d)")
@@ -29,7 +32,14 @@ _DEGREES = re.compile(r"([NSEW+-]?) ?((?:[\d.,]+[^\w.,+-]{1,3}){0,2}[\d.,]+)[^\w
 
 def plain(text: str) -> str:
     """The text with a word processor's dashes and spaces made ordinary."""
-    return " ".join(text.translate(_TYPOGRAPHY).split())
+    return " ".join((text if text.isascii() else text.translate(_TYPOGRAPHY)).split())
+
+
+def tidy_name(text: str) -> str:
+    """A name that equals any other that looks the same: one spelling of accents and spaces, no control characters."""
+    if text.isascii() and text.isalnum():
+        return text
+    return unicodedata.normalize("NFC", " ".join(_UNSEEN.sub(" ", text).split()))
 
 
 def proven_decimal_mark(text: str) -> str | None:
@@ -38,15 +48,15 @@ def proven_decimal_mark(text: str) -> str | None:
     return match[1] if match and not _MAYBE_THOUSANDS.fullmatch(text) else None
 
 
-def parse_number(text: str, decimal_mark: Callable[[], str | None]) -> float:
-    """`decimal_mark` is asked only about a number such as 1,234."""
-    if not _NUMBER.fullmatch(text):
+def parse_number(text: str, is_decimal: Callable[[str], bool | None]) -> float:
+    """`is_decimal` is asked only about the mark in a number such as 1,234 or 1.234."""
+    if text[-4:-3] == "." or not _NUMBER.fullmatch(text):
         text = plain(text)
-        if "," in text and _MAYBE_THOUSANDS.fullmatch(text):
-            mark = decimal_mark()
-            if mark is None:
+        if _MAYBE_THOUSANDS.fullmatch(text):
+            decimal = is_decimal(text[-4])
+            if decimal is None:
                 raise ValueError("may have a decimal comma or a thousands comma; write it with a decimal point")
-            text = text.replace(",", "." if mark == "," else "")
+            text = text if decimal else text[:-4] + text[-3:]
         elif grouped := _GROUPED.fullmatch(text):
             text = text.replace(grouped[1], "")
         text = text.replace(",", ".")
@@ -57,11 +67,13 @@ def parse_number(text: str, decimal_mark: Callable[[], str | None]) -> float:
 
 def parse_degrees(hemispheres: str, limit: int, text: str) -> float:
     """A latitude ("NS", 90) or longitude ("EW", 180) written as `-1.5`, `1,5 S` or `1°30'00"S`."""
+    if _NUMBER.fullmatch(text) and abs(float(text)) <= limit:
+        return float(text)
     match = _DEGREES.fullmatch(plain(text).upper().replace("\N{MASCULINE ORDINAL INDICATOR}", " "))
     sides = match[1] + match[3] if match else ""
     if match is None or sides not in ("", "+", "-", *hemispheres):
         raise ValueError(f"is not in degrees; write it like -1.2921 or 1.2921 {hemispheres[1]}")
-    parts = [parse_number(part, lambda: ",") for part in re.findall(r"[\d.,]+", match[2])]
+    parts = [parse_number(part, lambda _: True) for part in re.findall(r"[\d.,]+", match[2])]
     degrees = sum(part / 60.0**place for place, part in enumerate(parts))
     if degrees > limit or any(part >= 60 for part in parts[1:]) or any(part % 1 for part in parts[:-1]):
         raise ValueError(f"is not between -{limit} and {limit} degrees; metres go under easting and northing")

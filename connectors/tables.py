@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MAX_TABLE_BYTES = 256 * 2**20
 MAX_ROWS = 2_000_000
 _ROWS_ABOVE_HEADER = 30
+_TOTALS = ("total", "totals", "grandtotal")
 _SEPARATORS = "\t,;|"  # a tie goes to the first, so that commas are safe in a table of one column
 
 T = TypeVar("T")
@@ -54,12 +55,16 @@ class Table:
         at = self.names.index(name)
         return [row[at] or None if at < len(row) else None for row in self.rows]
 
+    def tidy(self, name: str) -> list[str | None]:
+        """A column of names, such as stations, with their accents and spaces spelt in one way."""
+        return [spellings.tidy_name(cell) or None if cell else None for cell in self.text(name)]
+
     def numbers(self, name: str) -> list[float | None]:
         return self.parsed(name, self.number)
 
     def number(self, text: str) -> float:
         """One number, read with this table's decimal mark."""
-        return spellings.parse_number(text, lambda: self._decimal_mark)
+        return spellings.parse_number(text, self._is_decimal)
 
     def times(self, name: str, *, bare_day: time | None = time.min, clock: str = "") -> list[datetime | None]:
         """Times, naive unless they state a zone.
@@ -98,11 +103,14 @@ class Table:
         return {found for row in self.rows for cell in row if (found := proof(cell)) is not None}
 
     @cached_property
-    def _decimal_mark(self) -> str | None:
-        marks = self._proofs(spellings.proven_decimal_mark)
-        if not marks and self.separator == ";":  # what spreadsheets separate with where the comma is decimal
-            return ","
-        return marks.pop() if len(marks) == 1 else None
+    def _decimal_marks(self) -> set[str]:
+        return self._proofs(spellings.proven_decimal_mark)
+
+    def _is_decimal(self, mark: str) -> bool | None:
+        if len(self._decimal_marks) == 1:
+            return mark in self._decimal_marks
+        # Spreadsheets separate with semicolons where the comma is decimal.
+        return True if mark == "." or (self.separator == ";" and not self._decimal_marks) else None
 
     @cached_property
     def _day_first(self) -> bool | None:
@@ -155,6 +163,8 @@ def read_table(
             raise table.error(-1, f"more cells than the header's {len(header)}; quote cells that hold {separator!r}")
         if len(table.rows) > MAX_ROWS:
             raise WildprintError(f"{path} has more than the limit of {MAX_ROWS:,} rows; split it")
+    if len(table) > 1 and _key(table.rows[-1][0]) in _TOTALS:
+        del table.rows[-1], table.lines[-1]
     return table
 
 

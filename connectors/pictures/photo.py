@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import cv2
 import numpy as np
-from PIL import Image, ImageFile, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
+from PIL import Image, ImageFile, JpegImagePlugin, PngImagePlugin, TiffImagePlugin, _imaging
 
 from wildprint.connectors.pictures.crops import cut, shrink
 from wildprint.connectors.pictures.exif import read_tags
@@ -23,7 +23,7 @@ from wildprint.schemas.records import Box
 warnings.filterwarnings("ignore", module=r"PIL\.")
 # Pillow raises for a damaged TIFF, but also lets its libtiff print, and has no switch for that.
 with suppress(OSError, AttributeError):
-    ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)
+    ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler(None)
 
 _READERS: dict[bytes, type[ImageFile.ImageFile]] = {
     b"\xff\xd8": JpegImagePlugin.JpegImageFile,

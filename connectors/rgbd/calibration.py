@@ -100,12 +100,12 @@ class Rig(Lens):
 
 def read_rig(folder: str) -> Rig:
     """The calibration of the captures in a local folder or under an S3 prefix."""
-    stated = _parse(CAMERA_FILE, read_if_there(f"{folder}/{CAMERA_FILE}", MAX_CALIBRATION_BYTES))
-    origin = CAMERA_FILE
+    stated, origin = _read(folder, CAMERA_FILE), CAMERA_FILE
     if not stated.keys() & {"fx", "camera_matrix"}:
-        name = "camera.yaml" if s3.is_url(folder) else _yaml_name(folder, Path(local_path(folder)).stat().st_mtime_ns)
-        if lens := _parse(name, read_if_there(f"{folder}/{name}", MAX_CALIBRATION_BYTES)):
-            stated, origin = lens | stated, name
+        remote = s3.is_url(folder)
+        for name in ["camera.yaml"] if remote else _other_names(folder, Path(local_path(folder)).stat().st_mtime_ns):
+            if not stated.keys() & {"fx", "camera_matrix"} and (more := _read(folder, name)):
+                stated, origin = more | stated, name
     if not stated:
         raise UnusableFile(f"no calibration: put a {CAMERA_FILE} or an OpenCV YAML file in its folder")
     if "depth_units_per_metre" not in stated:
@@ -126,13 +126,19 @@ def read_if_there(path: str, max_bytes: int) -> bytes | None:
 
 
 @lru_cache(maxsize=64)
-def _yaml_name(folder: str, changed_ns: int) -> str:
-    """camera.yaml, or the folder's only YAML file. The folder's age is there to expire the cache."""
+def _other_names(folder: str, changed_ns: int) -> list[str]:
+    """CAMERA.JSON, then camera.yaml or the folder's only YAML file. The folder's age is there to expire the cache."""
     with os.scandir(local_path(folder)) as entries:
-        names = sorted(entry.name for entry in entries if re.fullmatch(r"[^.].*\.ya?ml", entry.name, re.IGNORECASE))
-    if len(names) > 1 and "camera.yaml" not in names:
-        raise UnusableFile(f"its folder has both {names[0]} and {names[1]}; name the depth camera's camera.yaml")
-    return names[0] if len(names) == 1 else "camera.yaml"
+        names = sorted(entry.name for entry in entries if not entry.name.startswith("."))
+    yamls = [name for name in names if name.lower().endswith((".yaml", ".yml"))]
+    yamls = [name for name in yamls if name.lower().startswith("camera.")] or yamls
+    if len(yamls) > 1:
+        raise UnusableFile(f"its folder has both {yamls[0]} and {yamls[1]}; name the depth camera's camera.yaml")
+    return [name for name in names if name.lower() == CAMERA_FILE] + yamls
+
+
+def _read(folder: str, name: str) -> dict[str, Any]:
+    return _parse(name, read_if_there(f"{folder}/{name}", MAX_CALIBRATION_BYTES))
 
 
 @lru_cache(maxsize=64)
@@ -142,11 +148,11 @@ def _parse(name: str, data: bytes | None) -> dict[str, Any]:
     if data is None:
         return {}
     try:
-        if name == CAMERA_FILE:
+        if name.lower() == CAMERA_FILE:
             document = json.loads(data)
         else:
             # OpenCV's first line is not valid YAML. The base loader ignores its tags and builds only text and lists.
-            document = yaml.load(re.sub(r"^%YAML.*", "", data.decode("utf-8-sig")), yaml.BaseLoader)
+            document = yaml.load(re.sub(r"%YAML:1\.\d", "", data.decode("utf-8-sig")), yaml.BaseLoader)
     except (ValueError, RecursionError, yaml.YAMLError) as error:
         raise UnusableFile(f"{name} cannot be read: {' '.join(str(error).split()):.200}") from None
     if not isinstance(document, dict):

@@ -41,7 +41,9 @@ def write_capture(folder: str | Path, name: str, capture: Capture) -> Path:
 def prepare_folder(folder: Path, calibration: Calibration) -> float:
     """Make the folder this camera's, unless it is another's, and return its depth units per metre."""
     folder.mkdir(parents=True, exist_ok=True)
-    if not (folder / CAMERA_FILE).exists() and not any(folder.glob("*.y*ml")):
+    if not (folder / CAMERA_FILE).exists() and not any(
+        path.name.lower() == CAMERA_FILE or path.suffix.lower() in (".yaml", ".yml") for path in folder.iterdir()
+    ):
         stated = asdict(calibration) | {"depth_units_per_metre": _UNITS_PER_METRE}
         _write_whole(folder / CAMERA_FILE, json.dumps(stated, indent=2).encode() + b"\n")
     try:

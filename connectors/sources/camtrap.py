@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wildprint.connectors.sources.listings import find_listed, read_boxes
 from wildprint.connectors.sources.names import individual_name
+from wildprint.connectors.spellings import tidy_name
 from wildprint.connectors.tables import Table, read_table
 from wildprint.schemas.errors import WildprintError
 from wildprint.schemas.records import WHOLE_PICTURE, Box, Label, MediaFile
@@ -37,16 +38,16 @@ def resource_path(package: Path, name: str) -> Path | None:
     return None
 
 
-def read_resource(package: Path, name: str, required: Sequence[str], optional: Sequence[str]) -> Table:
+def _read_resource(package: Path, name: str, required: Sequence[str], optional: Sequence[str]) -> Table:
     path = resource_path(package, name)
     if path is None:
         raise WildprintError(f"{package} names no '{name}' table inside its own folder")
     return read_table(path, required, optional)
 
 
-def cameras_and_stations(deployments: Table) -> list[tuple[str, str]]:
+def _cameras_and_stations(deployments: Table) -> list[tuple[str, str]]:
     """Each deployment's camera and station; its own id stands in for either."""
-    columns = [deployments.parsed(name, str) for name in ("deploymentID", *_PLACE)]
+    columns = [deployments.parsed(name, tidy_name) for name in ("deploymentID", *_PLACE)]
     for row, own_id in enumerate(columns[0]):
         if own_id is None:
             raise deployments.error(row, "the deploymentID is blank")
@@ -58,13 +59,13 @@ def cameras_and_stations(deployments: Table) -> list[tuple[str, str]]:
 
 def list_package(package: Path) -> list[MediaFile]:
     """The package's local media, with what its observations say about each."""
-    deployments = read_resource(package, "deployments", ("deploymentID",), _PLACE)
-    places = dict(zip(deployments.text("deploymentID"), cameras_and_stations(deployments), strict=True))
-    media = read_resource(package, "media", ("mediaID", "deploymentID", "timestamp", "filePath"), ())
+    deployments = _read_resource(package, "deployments", ("deploymentID",), _PLACE)
+    places = dict(zip(deployments.tidy("deploymentID"), _cameras_and_stations(deployments), strict=True))
+    media = _read_resource(package, "media", ("mediaID", "deploymentID", "timestamp", "filePath"), ())
     labels, private = _read_observations(package)
 
     files = []
-    columns = media.text("mediaID"), media.text("deploymentID"), media.times("timestamp"), media.text("filePath")
+    columns = media.text("mediaID"), media.tidy("deploymentID"), media.times("timestamp"), media.text("filePath")
     for row, (media_id, deployment, when, written) in enumerate(zip(*columns, strict=True)):
         if written is None or "://" in written:
             continue

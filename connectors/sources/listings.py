@@ -1,12 +1,14 @@
 """Tables that list files: wildprint's own columns, and those of the wildlife-datasets package."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from wildprint.connectors.sources.access import look_up
 from wildprint.connectors.sources.names import individual_name
+from wildprint.connectors.spellings import tidy_name
 from wildprint.connectors.tables import Table, read_table
 from wildprint.schemas.errors import UnusableFile, WildprintError
 from wildprint.schemas.records import Box, Label, MediaFile
@@ -32,9 +34,9 @@ def list_table(path: Path) -> list[MediaFile]:
     """One file for each distinct path, with a label for each of its rows that says something."""
     table = read_table(path, ("path",), _OPTIONAL, _ALIASES)
     facts: dict[str, list[Any]] = {
-        "camera": table.text("camera"),
-        "station": table.text("station"),
-        "trail": table.parsed("trail", str),
+        "camera": table.tidy("camera"),
+        "station": table.tidy("station"),
+        "trail": table.parsed("trail", tidy_name),
         # A date alone would make all of a day's pictures simultaneous, and so one encounter.
         "captured_at": table.times("captured_at", bare_day=None, clock="time"),
     }
@@ -43,7 +45,7 @@ def list_table(path: Path) -> list[MediaFile]:
         read_boxes(table, _BOX),
         map(individual_name, table.text("individual")),
         table.parsed("side", side_name),
-        table.parsed("species", str),
+        table.parsed("species", tidy_name),
         strict=True,
     )
     pixel_boxes = table.parsed("bbox", _pixel_box)
@@ -71,7 +73,7 @@ def list_table(path: Path) -> list[MediaFile]:
 
 
 def find_listed(written: str, folder: Path) -> MediaFile:
-    """The file that a table in `folder` means, though the table be written on Windows."""
+    """The file that a table in `folder` means, though the table be written on Windows or macOS."""
     if "://" in written:
         return look_up(written)
     found = look_up(written if written.startswith("/") else f"{folder}/{written}")
@@ -79,7 +81,11 @@ def find_listed(written: str, folder: Path) -> MediaFile:
         return found
     forward = written.replace("\\", "/")
     if not re.match(r"[A-Za-z]:/|//", forward):
-        return look_up(str(folder / forward)) if forward != written else found
+        spellings = dict.fromkeys(
+            [forward, unicodedata.normalize("NFC", forward), unicodedata.normalize("NFD", forward)]
+        )
+        tried = [look_up(str(folder / spelling)) for spelling in spellings]
+        return next((file for file in tried if not file.problem), tried[0])
     # The drive as WSL mounts it; or else the table's own folder, copied from somewhere on that drive.
     places = [f"/mnt/{forward[0].lower()}{forward[2:]}"] if forward[1] == ":" else []
     _, inside, below = forward.rpartition(f"/{folder.name}/")

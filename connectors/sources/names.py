@@ -1,12 +1,12 @@
 """What the names of files and folders say."""
 
 import os
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote_to_bytes
 
+from wildprint.connectors.spellings import tidy_name
 from wildprint.schemas.records import Label
 
 Kind = Literal["photo", "video", "depth"]
@@ -68,7 +68,7 @@ def individual_name(text: str | None) -> str | None:
     """The same name whether it was typed or read from a macOS folder; None for 'unknown'."""
     if text is None or text.strip().lower() in _NOBODY:
         return None
-    return unicodedata.normalize("NFC", os.fsencode(text.strip()).decode(errors="backslashreplace")) or None
+    return tidy_name(text.encode(errors="surrogateescape").decode(errors="backslashreplace")) or None
 
 
 def folder_labels(folders: Sequence[str]) -> tuple[Label, ...]:

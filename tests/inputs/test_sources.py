@@ -2,7 +2,6 @@ import json
 import os
 from datetime import datetime
 
-import pyarrow as pa
 import pytest
 
 from tests.inputs.made import photo
@@ -48,7 +47,8 @@ def test_a_name_that_is_not_utf8_can_be_stored_and_read(tmp_path):
     except OSError:
         pytest.skip("this file system allows only UTF-8 names")
     (file,) = listed(tmp_path, enrolling=True)
-    path, _ = pa.array([file.path, file.labels[0].individual]).to_pylist()
+    path = file.path.encode().decode()
+    assert file.labels[0].individual == "Zo\\xeb 100%"
     assert read_bytes(path) == b"x"
     assert media_file(path).size == 1
 
@@ -105,6 +105,11 @@ def test_a_listing(tmp_path):
     )
     assert [plain, copied] == [media_file(str(tmp_path / "a" / name)) for name in ("2.jpg", "3.jpg")]
     assert (missing.path, missing.problem) == (str(tmp_path / "a/4.jpg"), "file not found")
+
+
+def test_a_listing_finds_accents_however_they_are_spelt(tmp_path):
+    make(tmp_path, "Zoe\u0308.jpg", "R\u00edo.jpg")
+    assert [file.size for file in listing(tmp_path, "path\nZo\u00eb.jpg\nRi\u0301o.jpg")] == [1, 1]
 
 
 def test_a_wildlife_datasets_table(tmp_path):

@@ -29,6 +29,7 @@ def read(tmp_path_factory):
         'sep=,\n"name","value"\n"NA","1,5"\n"007",""',
         "Tigers of 2024, by name\n,,\n\n Identity \t value \t\nNA\t 1.5 \t\n\t\t\n007\n",
         "value|notes|name\r1.5e0|a, b; c|NA\r||007\r",
+        "name,value\nNA,1.5\n007,\nTotal:,1.5",
         "name, value\nNA, 1.5\nname, value\n007, -\n",
     ],
 )
@@ -41,6 +42,10 @@ def test_the_forms_people_save(read, text):
     )
 
 
+def test_names_that_look_alike_are_alike(read):
+    assert set(read("name\nRío Norte\nRi\u0301o\u00a0Norte\u200b\nRío  Norte\0").tidy("name")) == {"Río Norte"}
+
+
 def test_a_single_column_keeps_its_commas(read):
     assert read('name\na, b.jpg\n"c,d.jpg"\n').text("name") == ["a, b.jpg", "c,d.jpg"]
 
@@ -49,6 +54,8 @@ def test_a_single_column_keeps_its_commas(read):
     ("cells", "numbers"),
     [
         (["1,234", "0,5"], [1.234, 0.5]),
+        (["526.000", "0,5"], [526000, 0.5]),
+        (["1.234", "2"], [1.234, 2]),
         (["1,234", "0.5"], [1234, 0.5]),
         (["1.234,5", "1,234.5", "1 234,5", "1,234,567", "\N{MINUS SIGN}2"], [1234.5, 1234.5, 1234.5, 1234567, -2]),
     ],
