@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from wildprint.connectors.sources import list_source
 from wildprint.connectors.spreadsheets import as_text
 from wildprint.pipeline.coats.matcher import CoatMatcher
+from wildprint.pipeline.evaluate import prints
 from wildprint.pipeline.evaluate.baselines import CO1, EIGENFACE
 from wildprint.pipeline.evaluate.plots import plot_ranking
 from wildprint.pipeline.evaluate.samples import Listed, Sample, labelled, load, usable
@@ -20,6 +21,7 @@ from wildprint.pipeline.evaluate.study import Plan, Progress, stage, study
 from wildprint.pipeline.identify.matching import Matcher
 from wildprint.pipeline.locate.appraise import appraiser_for
 from wildprint.pipeline.locate.finder import Finder
+from wildprint.pipeline.prints import train_print_model
 from wildprint.pipeline.stripecodes.matcher import StripeCodeMatcher
 from wildprint.schemas.errors import WildprintError
 from wildprint.schemas.records import WHOLE_PICTURE, Box
@@ -43,7 +45,7 @@ def evaluate(
     out: str | Path | None = None,
     progress: Progress = lambda stage, done, steps: None,
 ) -> dict[str, pa.Table]:
-    """Tables by name: for photos, `counts`, `ranking`, `decisions`, `mislabelled` and `rejects`.
+    """Tables by name: for photos, `counts`, `ranking`, `decisions`, `mislabelled` and `rejects`; else `prints`.
 
     docs/guides/evaluate.md explains the arguments and the columns. `out` is a folder for the tables and plots.
     """
@@ -52,6 +54,11 @@ def evaluate(
     if max_pictures < 4:
         raise WildprintError("max-pictures must be at least 4")
     folder = _results_folder(out)
+    if prints.recognises(source):
+        model = train_print_model(Path(outlines)) if outlines else None
+        found = prints.evaluate_prints(source, folder, model)
+        names = ["prints"] if len(found) == 1 else [f"prints-{number + 1}" for number in range(len(found))]
+        return _saved(dict(zip(names, found, strict=True)), folder, source)
     listed, total = labelled(list_source(str(source), enrolling=True), max_pictures, np.random.default_rng(seed))
     if not listed:
         raise WildprintError(f"{source} names no individuals: give one sub-folder each, or an 'individual' column")

@@ -75,4 +75,4 @@ def _show(title: str, table: "pa.Table") -> None:
 
 
 def _cell(value: object) -> str:
-    return "" if value is None else f"{value:.3f}" if isinstance(value, float) else printable(str(value))
+    return "" if value is None else printable(str(round(value, 3) if isinstance(value, float) else value))
