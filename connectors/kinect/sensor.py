@@ -12,7 +12,9 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from importlib.util import find_spec
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from wildprint.connectors.kinect.drivers import DRIVERS, SensorLost
@@ -59,7 +61,7 @@ def _frames_from(driver: str) -> Iterator[Capture]:
     ours, theirs = context.Pipe()
     with tempfile.NamedTemporaryFile() as log:
         process = context.Process(target=_serve, args=(driver, theirs, log.name), daemon=True)
-        process.start()
+        _start_deaf_to_ctrl_c(process)
         theirs.close()
         try:
             patience = FIRST_FRAME_S
@@ -76,6 +78,16 @@ def _frames_from(driver: str) -> Iterator[Capture]:
             process.join()
 
 
+def _start_deaf_to_ctrl_c(process: BaseProcess) -> None:
+    """Ctrl-C is for the parent, which then closes the pipe. The child inherits the blocked signal."""
+    resource_tracker.ensure_running()  # starting it later would unblock the signal
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        process.start()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _ask(pipe: Connection, patience: float) -> Capture | WildprintError:
     answer: Capture | WildprintError = SensorLost("the Kinect sends no frames")
     with suppress(OSError):  # the driver may have left an error and gone
@@ -88,7 +100,6 @@ def _ask(pipe: Connection, patience: float) -> Capture | WildprintError:
 
 def _serve(driver: str, pipe: Connection, log: str) -> None:
     """In the driver's process: keep the sensor streaming, and answer each request with the next frame."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then closes the pipe
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.dup2(os.open(log, os.O_WRONLY), 2)
     try:

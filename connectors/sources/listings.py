@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,7 @@ def list_table(path: Path) -> list[MediaFile]:
     pixel_boxes = table.parsed("bbox", _pixel_box)
 
     files: dict[str, MediaFile] = {}
+    labelled: dict[str, list[Label]] = defaultdict(list)
     for row, (written, said) in enumerate(zip(table.text("path"), labels, strict=True)):
         if written is None:
             raise table.error(row, "the path is blank")
@@ -67,8 +69,10 @@ def list_table(path: Path) -> list[MediaFile]:
             except (UnusableFile, OSError) as error:
                 changes["problem"] = str(error)
         if any(said) or label.box:
-            changes["labels"] = file.labels if label in file.labels else (*file.labels, label)
+            labelled[file.path].append(label)
         files[file.path] = replace(file, **changes) if changes else file
+    for listed, its_labels in labelled.items():
+        files[listed] = replace(files[listed], labels=tuple(dict.fromkeys(its_labels)))
     return list(files.values())
 
 

@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -13,6 +14,14 @@ from wildprint.commands.capture import capture
 from wildprint.connectors.rgbd import read_capture
 from wildprint.connectors.sources import list_source, read_bytes
 from wildprint.schemas.errors import WildprintError
+
+# Python leaves SIGINT ignored where its parent did, as a background job's is.
+COMMAND = [
+    sys.executable,
+    "-c",
+    "import signal, typer; from wildprint.commands.capture import capture; "
+    "signal.signal(signal.SIGINT, signal.default_int_handler); typer.run(capture)",
+]
 
 
 def saved(folder):
@@ -41,6 +50,24 @@ def test_it_gives_up_on_a_sensor_that_stays_away(show, tmp_path):
         capture(tmp_path / "out", driver="freenect2", wait=0)
 
 
+def test_ctrl_c_ends_it_cleanly(show, paw, tmp_path):
+    show(paw.depth, paw.color)
+    stand_ins = {"PYTHONPATH": str(Path(__file__).parent / "stand_ins")}
+    with subprocess.Popen(
+        [*COMMAND, tmp_path / "out", "--driver", "freenect"],
+        env=os.environ | stand_ins,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        assert process.stdout.readline().endswith(".depth.png\n")
+        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        said = process.communicate(timeout=30)[1]
+    assert (process.returncode, said.splitlines()[-1]) == (0, f"1 print saved in {tmp_path / 'out'}")
+    assert (tmp_path / "stopped").exists()
+
+
 def test_a_folder_that_cannot_be_made(show, paw, tmp_path):
     show(paw.depth, paw.color)
     with pytest.raises(WildprintError, match="cannot save captures in"):
@@ -61,9 +88,8 @@ def test_kinect_v1_through_fakenect(paw, tmp_path):
     (tmp_path / "INDEX.txt").write_text("\n".join(names) + "\n")
     replay = {"FAKENECT_PATH": str(tmp_path), "LD_PRELOAD": f"{fake} {fake.parent.parent / fake.name}"}
 
-    command = "import typer; from wildprint.commands.capture import capture; typer.run(capture)"
     arguments = [tmp_path / "out", "--count", "1", "--driver", "freenect", "--wait", "0"]
-    subprocess.run([sys.executable, "-c", command, *arguments], env=os.environ | replay, check=True, timeout=60)
+    subprocess.run([*COMMAND, *arguments], env=os.environ | replay, check=True, timeout=60)
 
     (one,) = saved(tmp_path / "out")
     np.testing.assert_allclose(one.depth, paw.depth, atol=1)
