@@ -4,7 +4,7 @@ import hashlib
 import os
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -33,9 +33,9 @@ class Dinov2:
 
     def __init__(self, folder: Path | None = None) -> None:
         gpu = bool(runtime.gpu_providers())
-        self._session = runtime.open_session(cached_graph(folder, quantised=not gpu))
+        self._session = _opened(folder, quantised=not gpu)
         if gpu and not runtime.on_gpu(self._session):  # built for a GPU that this machine lacks
-            self._session = runtime.open_session(cached_graph(folder, quantised=True))
+            self._session = _opened(folder, quantised=True)
 
     def tokens(self, image: NDArray[np.uint8], patches: int) -> Tokens:
         """Of an RGB picture, scaled to about `patches` patches. Each is run alone, so none affects another."""
@@ -69,6 +69,15 @@ def graph_inputs(image: NDArray[np.uint8], patches: int) -> dict[str, NDArray[np
 
 def _resampling(length: int) -> NDArray[np.float32]:
     return np.asarray(cv2.resize(POSITIONS, (len(POSITIONS), length), interpolation=cv2.INTER_CUBIC), np.float32)
+
+
+def _opened(folder: Path | None, quantised: bool) -> Any:
+    graph = cached_graph(folder, quantised)
+    try:
+        return runtime.open_session(graph)
+    except Exception:  # a damaged cache; onnxruntime's errors share no narrower base
+        graph.unlink(missing_ok=True)
+        return runtime.open_session(cached_graph(folder, quantised))
 
 
 def cached_graph(folder: Path | None, quantised: bool) -> Path:

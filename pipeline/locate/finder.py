@@ -47,9 +47,9 @@ class Finder:
         """In an RGB frame, given thumbnails of some of its camera's other frames, in any order."""
         if self._detector:
             return _detected(self._detector, frame)
-        arrivals, witnesses = change(thumbnail(frame), backgrounds)
-        animals = self._spotter.spot(frame, arrivals) if self._spotter else arrivals
-        return Found(tuple(animals), settled=witnesses >= ENOUGH_WITNESSES)
+        changed = change(thumbnail(frame), backgrounds)
+        animals = self._spotter.spot(frame, changed) if self._spotter else changed.arrivals
+        return Found(tuple(animals), settled=changed.witnesses >= ENOUGH_WITNESSES)
 
 
 def _detected(detector: MegaDetector, frame: NDArray[np.uint8]) -> Found:

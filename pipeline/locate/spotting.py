@@ -7,12 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildprint.connectors.models.dinov2 import shared_model
+from wildprint.pipeline.locate.background import Change
 from wildprint.pipeline.locate.boxes import Detection, Floats, area, box_of, corners_of, overlap, shared_area
 from wildprint.pipeline.locate.reading import HEADS, Head, probability
 
 PATCHES = 432
 SURE = 0.5
 PLAUSIBLE = 0.2  # enough where the background shows that something has arrived
+UNMISTAKABLE = 0.78  # needed by what has never moved: a leaf would else be an animal in every frame of its camera
+LONG_WATCH = 6  # backgrounds, more than most bursts hold
 
 SMALL = 0.08  # of the frame's area: a few patches across, too few to tell neighbours apart
 ZOOM = 1.7
@@ -31,14 +34,14 @@ class Spotter:
         self._head = Head(head)
         self.version = f"dinov2-small-{self._head.version}"
 
-    def spot(self, frame: NDArray[np.uint8], arrivals: Sequence[Detection]) -> list[Detection]:
+    def spot(self, frame: NDArray[np.uint8], change: Change) -> list[Detection]:
         """The animals of an RGB frame, surest first, given what has changed in the camera's view."""
 
         def believed(detections: list[Detection]) -> list[Detection]:
-            return [seen for seen in detections if seen.confidence >= (PLAUSIBLE if _among(seen, arrivals) else SURE)]
+            return [seen for seen in detections if seen.confidence >= _confidence_needed(seen, change)]
 
         animals = believed(self._look(frame, np.array([0.0, 0, 1, 1]), PATCHES))
-        doubtful = _huddled(animals) if animals else [seen for seen in arrivals[:1] if _small(seen)]
+        doubtful = _huddled(animals) if animals else [seen for seen in change.arrivals[:1] if _small(seen)]
         if not doubtful:
             return animals
         corners = np.array([corners_of(seen.box) for seen in doubtful])
@@ -89,6 +92,13 @@ def agreed(corners: Floats, on_animal: Floats, fit: Floats) -> list[tuple[Floats
             reached = np.vstack([mean[:2], mean[2:], places[group & (on_animal > 0.5)]])
             groups.append((np.r_[reached.min(axis=0), reached.max(axis=0)], float(confidences[group].max())))
     return sorted(groups, key=lambda group: -group[1])
+
+
+def _confidence_needed(seen: Detection, change: Change) -> float:
+    if _among(seen, change.arrivals):
+        return PLAUSIBLE
+    unmoved = change.witnesses >= LONG_WATCH and not _among(seen, change.arrivals, 0)
+    return UNMISTAKABLE if unmoved and _small(seen) else SURE
 
 
 def _small(seen: Detection) -> bool:
