@@ -119,9 +119,8 @@ def _shading(ratios: Floats) -> Floats:
 
 def _edges(planes: Floats) -> Floats:
     """The range of values round each cell."""
-    return np.asarray(cv2.morphologyEx(planes.reshape(-1, COLUMNS), cv2.MORPH_GRADIENT, NEIGHBOURS)).reshape(
-        planes.shape
-    )
+    ranges = cv2.morphologyEx(planes.reshape(-1, COLUMNS), cv2.MORPH_GRADIENT, NEIGHBOURS)
+    return np.asarray(ranges, np.float32).reshape(planes.shape)
 
 
 def _arrived(surprise: Floats, edge_gain: Floats) -> NDArray[np.bool_]:
