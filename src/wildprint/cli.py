@@ -63,7 +63,10 @@ def main() -> None:
     except WildprintError as error:
         _fail(str(error), RETRY_LATER if isinstance(error, OSError) else FAILED)
     except OSError as error:
-        _fail(f"{error.strerror}: {error.filename}" if error.filename else str(error), RETRY_LATER)
+        lasting = isinstance(error, FileNotFoundError | FileExistsError | NotADirectoryError | PermissionError)
+        _fail(
+            f"{error.strerror}: {error.filename}" if error.filename else str(error), FAILED if lasting else RETRY_LATER
+        )
 
 
 class _WithoutPandas(MetaPathFinder):
