@@ -15,6 +15,7 @@ from wildprint.connectors.settings_file import SETTINGS_FILE
 from wildprint.connectors.store.store import Store
 from wildprint.pipeline.coats.matcher import CoatMatcher
 from wildprint.pipeline.identify.matching import Matcher
+from wildprint.pipeline.ingest.hands import Hands
 from wildprint.pipeline.ingest.thumbnails import Thumbnails
 from wildprint.pipeline.locate.appraise import Appraiser, PlainAppraiser, appraiser_for
 from wildprint.pipeline.locate.finder import Finder
@@ -36,6 +37,7 @@ class Workshop:
         self.store = Store(root)
         self.settings = self.store.settings
         self.thumbnails = Thumbnails()
+        self.hands = Hands(self.store.folder)
         self.catalog: Catalog | None = None  # kept by `current_catalog`
         self.loading = threading.RLock()
         self._print_model: tuple[int, PrintModel | None] = (-1, None)

@@ -1,7 +1,6 @@
 """From a depth file and its companions to a Capture."""
 
 import io
-import re
 from contextlib import suppress
 from datetime import datetime
 from tokenize import TokenError
@@ -16,7 +15,7 @@ from wildprint.connectors.pictures.photo import read_header
 from wildprint.connectors.pictures.picture import MAX_SIDE, RGB, as_unusable
 from wildprint.connectors.rgbd.calibration import ColorLens, read_if_there, read_rig
 from wildprint.connectors.sources import MAX_FILE_BYTES
-from wildprint.connectors.sources.names import COLOR_SUFFIXES, absolute, stored_path
+from wildprint.connectors.sources.names import COLOR_SUFFIXES, absolute, capture_stem, stored_path
 from wildprint.schemas.errors import UnusableFile
 from wildprint.schemas.rgbd import Calibration, Capture
 
@@ -33,7 +32,7 @@ def read_capture(path: str, data: bytes) -> Capture:
     calibration = rig.calibration(raw.shape[1], raw.shape[0], "depth")
     depth = _millimetres(raw, rig.depth_units_per_metre)
 
-    color = _read_color(re.sub(r"(\.depth)?\.\w+$", "", path, flags=re.IGNORECASE))
+    color = _read_color(capture_stem(path))
     if color is not None and rig.color:
         color = _register(color, rig.color, depth, calibration)
     elif color is not None and color.shape[:2] != depth.shape:

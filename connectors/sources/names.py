@@ -1,6 +1,7 @@
 """What the names of files and folders say."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -28,6 +29,11 @@ _NOBODY = {"unknown", "unidentified"}
 def kind_of(path: str) -> Kind:
     lowered = path.lower()
     return "depth" if lowered.endswith(_DEPTHS) else "video" if lowered.endswith(_VIDEOS) else "photo"
+
+
+def capture_stem(depth_path: str) -> str:
+    """What a depth file's path shares with its colour picture's."""
+    return re.sub(r"(\.depth)?\.\w+$", "", depth_path, flags=re.IGNORECASE)
 
 
 def is_media(name: str) -> bool:

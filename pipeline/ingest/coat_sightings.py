@@ -113,7 +113,8 @@ def _load_thumbnail(workshop: Workshop, frame: Neighbour) -> Thumbnail:
         stored = workshop.store.fetch("thumbnails", [frame.media_id], ["pixels"])["pixels"].to_pylist()
         return from_npy(stored[0]) if stored else None
     try:
-        return thumbnail(_first_frame(workshop, open_picture(read_bytes(frame.path), frame.path)).rgb)
+        with workshop.hands.holding(frame.path):
+            return thumbnail(_first_frame(workshop, open_picture(read_bytes(frame.path), frame.path)).rgb)
     except (UnusableFile, OSError):
         return None
 

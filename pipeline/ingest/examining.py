@@ -1,7 +1,6 @@
 """Reads one task's file and finds its sightings. Whatever goes wrong with the file becomes its outcome."""
 
 import logging
-from functools import partial
 
 from wildprint.connectors.pictures import open_picture
 from wildprint.connectors.sources import kind_of, read_bytes
@@ -18,7 +17,13 @@ logger = logging.getLogger(__name__)
 
 
 def examine_batch(job: Job, tasks: list[Task]) -> list[Outcome]:
-    return in_parallel(partial(examine, workshop_for(job.project), job), tasks)
+    workshop = workshop_for(job.project)
+
+    def examine_in_hand(task: Task) -> Outcome:
+        with workshop.hands.holding(task.file.path):
+            return examine(workshop, job, task)
+
+    return in_parallel(examine_in_hand, tasks)
 
 
 def examine(workshop: Workshop, job: Job, task: Task) -> Outcome:

@@ -65,7 +65,8 @@ def unsettled_by(workshop: Workshop, job: Job, failed: Sequence[Task]) -> list[T
 def _frames(workshop: Workshop, job: Job, tasks: Sequence[Task]) -> list[Row]:
     def read(task: Task) -> Row | None:
         try:
-            metadata = read_metadata(task.file.path, workshop.settings.name_pattern)
+            with workshop.hands.holding(task.file.path):
+                metadata = read_metadata(task.file.path, workshop.settings.name_pattern)
         except (UnusableFile, OSError):
             return None  # examining it gives the reason
         camera = camera_row(task.file, metadata)

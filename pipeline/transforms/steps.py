@@ -21,8 +21,8 @@ TASKS_PER_BATCH = max(32, 8 * CORES)
 COMMIT_EVERY_S = 2.0
 
 
-def batches_of(tasks: Sequence[Task]) -> Any:
-    batches = [Batch(chunk) for chunk in in_chunks(tasks, TASKS_PER_BATCH)]
+def batches_of(tasks: Sequence[Task], size: int = TASKS_PER_BATCH) -> Any:
+    batches = [Batch(chunk) for chunk in in_chunks(tasks, size)]
     return beam.Create(batches, reshuffle=False).with_output_types(Batch)
 
 

@@ -8,8 +8,10 @@ from typing import Annotated
 
 import typer
 
-from wildprint.commands import asking, decide, evaluate, identifying, setting_up, upkeep
+from wildprint.commands import asking, decide, evaluate, identifying, setting_up, upkeep, watch
 from wildprint.commands.common import FAILED, RETRY_LATER, say
+from wildprint.connectors.credentials import without_credentials
+from wildprint.operations.supervisor import restart_after_crashes
 from wildprint.schemas.errors import WildprintError
 
 COMMANDS = (
@@ -18,6 +20,7 @@ COMMANDS = (
     setting_up.deployments,
     identifying.enroll,
     identifying.run,
+    watch.watch,
     asking.sql,
     asking.status,
     decide.decide,
@@ -52,6 +55,8 @@ def main() -> None:
     arguments, beam_options = sys.argv[1:], []
     if "--" in arguments and arguments[0] in TAKE_BEAM_OPTIONS:
         arguments, beam_options = arguments[: arguments.index("--")], arguments[arguments.index("--") + 1 :]
+    if arguments[:1] in ([name] for name in TAKE_BEAM_OPTIONS):
+        restart_after_crashes()
     if not beam_options:
         sys.meta_path.insert(0, _WithoutPandas())
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
@@ -78,5 +83,5 @@ class _WithoutPandas(MetaPathFinder):
 
 
 def _fail(message: str, code: int) -> None:
-    say(f"wildprint: {message.partition(' [while running ')[0]}")
+    say(f"wildprint: {without_credentials(message.partition(' [while running ')[0])}")
     sys.exit(code)

@@ -9,7 +9,7 @@ from wildprint.connectors.store.store import Store
 from wildprint.pipeline.catalog.references import current_catalog
 from wildprint.pipeline.ingest.listing import listed_tasks, new_tasks
 from wildprint.pipeline.ingest.work import Job
-from wildprint.pipeline.running import begin_run, process
+from wildprint.pipeline.running import begin_run, process, runner_for
 from wildprint.pipeline.workshop import workshop_for
 from wildprint.progress import polling, progress_bar
 
@@ -45,6 +45,8 @@ FROM (
 
 
 def ingest(job: Job, sources: Sequence[str], detections: Path | None, beam_options: Sequence[str]) -> pa.Table:
+    if beam_options:
+        runner_for(*beam_options)
     workshop = workshop_for(job.project)
     store, since = workshop.store, workshop.store.log.head().number
     with progress_bar("Listing") as show:

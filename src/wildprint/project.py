@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    import threading
+
     import pyarrow as pa
 
     from wildprint.connectors.store.store import Store
@@ -72,6 +74,26 @@ class Project:
 
         job = Job(str(self.path), cropped)
         return ingest(job, [str(source) for source in sources], Path(detections) if detections else None, beam_options)
+
+    def watch(
+        self,
+        *sources: Location,
+        cropped: bool = False,
+        allow: Sequence[Location] = (),
+        patience_s: float = 15,
+        metrics: tuple[str, int] | None = None,
+        beam_options: Sequence[str] = (),
+        stop: "threading.Event | None" = None,
+    ) -> "pa.Table":
+        """Identify the animals in files as they arrive, until `stop` is set. Returns one row of counts.
+
+        NATS messages may name files under `allow`. `metrics` is the host and port for /metrics and /health.
+        """
+        from wildprint.operations.service import watch
+        from wildprint.pipeline.ingest.work import Job
+
+        job = Job(str(self.path), cropped)
+        return watch(job, [*map(str, sources)], [*map(str, allow)], patience_s, metrics, beam_options, stop)
 
     def sql(self, query: str | None = None, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> "pa.Table":
         """The result of a query; with none, the views and their columns."""

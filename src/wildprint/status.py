@@ -7,8 +7,10 @@ import pyarrow as pa
 
 from wildprint.connectors.store.store import Store
 from wildprint.native import isa
+from wildprint.pipeline.watching.state import watches
 
 WARNINGS_OF_A_KIND = 10
+SILENT_DAYS = 7
 
 _COUNTS = """
 SELECT *
@@ -23,6 +25,38 @@ FROM (SELECT count(*) AS media, count(*) FILTER (waiting) AS waiting FROM stored
     )
 """
 
+_TO_RETRY = """
+SELECT count(*) AS files FROM (
+    SELECT settled FROM stored.files SEMI JOIN rejects USING (path)
+    QUALIFY row_number() OVER (PARTITION BY path ORDER BY commit_number DESC, reason) = 1
+) WHERE NOT settled
+"""
+
+# With no watch running, cards come in by hand, so cameras are compared with each other and not with today.
+_SILENT = f"""
+WITH
+    heard AS (
+        SELECT station, camera, deployment_id, max(local_time) AS last_frame
+        FROM media WHERE kind IN ('photo', 'video') AND NOT outside_deployment GROUP BY ALL
+    ),
+    present AS (
+        SELECT if($watching, now()::TIMESTAMP, max(last_frame)) AS today
+        FROM heard WHERE last_frame <= now() + INTERVAL 2 DAY
+    ),
+    expected AS (
+        SELECT d.station, d.camera, max(last_frame) AS last_frame, started_at, ended_at
+        FROM deployments d LEFT JOIN heard USING (deployment_id)
+        GROUP BY d.deployment_id, d.station, d.camera, started_at, ended_at
+        UNION ALL
+        SELECT station, camera, last_frame, NULL, NULL FROM heard WHERE deployment_id IS NULL AND $watching
+    )
+SELECT station, camera, strftime(last_frame, '%Y-%m-%d') AS last_day,
+    date_sub('day', coalesce(last_frame, started_at), today) AS days
+FROM expected, present
+WHERE days >= {SILENT_DAYS} AND coalesce(ended_at >= today, true)
+ORDER BY days DESC, station, camera
+"""
+
 
 class Line(NamedTuple):
     topic: str
@@ -31,7 +65,9 @@ class Line(NamedTuple):
 
 
 def status(store: Store) -> pa.Table:
-    return pa.Table.from_pylist([line._asdict() for line in (*_contents(store), *_cameras(store))])
+    return pa.Table.from_pylist(
+        [line._asdict() for line in (*_contents(store), *_backlog(store), *_cameras(store), *_silent(store))]
+    )
 
 
 def _contents(store: Store) -> Iterator[Line]:
@@ -69,3 +105,26 @@ def _cameras(store: Store) -> Iterator[Line]:
         yield Line("clock", f"camera {camera['camera']} at {camera['station']} {camera['clock_doubt']}", True)
     if len(doubted) > WARNINGS_OF_A_KIND:
         yield Line("clock", f"{len(doubted) - WARNINGS_OF_A_KIND} more; see the view `cameras`", True)
+
+
+def _backlog(store: Store) -> Iterator[Line]:
+    for alive, state in watches(store.folder):
+        if not alive:
+            yield Line("watch", f"ended without being stopped, as {state.backlog:,} files waited", True)
+            continue
+        yield Line("watch", f"{state.problem or 'running'}; {state.backlog:,} files wait", bool(state.problem))
+        for source, problem in state.sources.items():
+            if problem:
+                yield Line("source", f"{source}: {problem}", True)
+    if to_retry := store.rows(_TO_RETRY)[0]["files"]:
+        yield Line("backlog", f"{to_retry:,} of the rejects are tried again by each run or watch", True)
+
+
+def _silent(store: Store) -> Iterator[Line]:
+    silent = store.rows(_SILENT, {"watching": any(alive for alive, _ in watches(store.folder))})
+    for camera in silent[:WARNINGS_OF_A_KIND]:
+        since = camera["last_day"] or "it was deployed"
+        said = f"camera {camera['camera']} at {camera['station']} has no frame since {since} ({camera['days']:,} days)"
+        yield Line("silent", said, True)
+    if len(silent) > WARNINGS_OF_A_KIND:
+        yield Line("silent", f"{len(silent) - WARNINGS_OF_A_KIND} more; see the view `cameras`", True)

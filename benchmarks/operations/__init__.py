@@ -1,0 +1,1 @@
+"""What the tests and benchmarks of continuous and cluster work share."""

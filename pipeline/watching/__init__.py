@@ -1,0 +1,1 @@
+"""`watch`: feeds fill a waiting room, and a loop of bounded pipelines empties it."""

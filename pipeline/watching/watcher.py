@@ -1,0 +1,172 @@
+"""The loop: take the files that are ready, run one bounded pipeline over them, and only then answer their feeds."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import duckdb
+
+from wildprint.connectors.feeds import Feed
+from wildprint.connectors.feeds.feed import LONGEST_RECONNECT_S, back_off_s
+from wildprint.connectors.store.notes import Note, read_notes
+from wildprint.pipeline.catalog.references import current_catalog
+from wildprint.pipeline.ingest.listing import new_tasks
+from wildprint.pipeline.ingest.work import Job, Task, new_run_id
+from wildprint.pipeline.running import begin_run, process, runner_for
+from wildprint.pipeline.watching.readiness import is_stalled_video, look_at
+from wildprint.pipeline.watching.room import Entry, WaitingRoom
+from wildprint.pipeline.watching.state import NOTES, WatchState
+from wildprint.pipeline.workshop import Workshop, in_parallel, workshop_for
+
+STALLED_VIDEO_PATIENCES = 20
+BATCH_S = 5.0  # long enough to hide a pipeline's fixed cost, and short enough to stop on
+CLUSTER_BATCH_S = 30.0
+FEWEST_IN_BATCH = 64
+SOONEST_LOOK_S, LATEST_LOOK_S = 0.1, 2.0
+TICK_S = 0.5
+
+_COMMITTED = """
+SELECT path, reason, settled, (SELECT count(*) FROM stored.sightings WHERE commit_number > $since AND run_id = $run)
+    AS sightings
+FROM stored.files WHERE commit_number > $since AND run_id = $run
+"""
+
+logger = logging.getLogger(__name__)
+
+
+class Watcher:
+    def __init__(self, job: Job, feeds: Sequence[Feed], beam_options: Sequence[str], patience_s: float) -> None:
+        self.job, self.feeds, self.room = job, feeds, WaitingRoom()
+        self.counts = Counter(files=0, rejected=0, sightings=0, failed_batches=0)
+        self.problem: str | None = "starting"  # why nothing can be committed
+        self._warm = False
+        self.turned = time.monotonic()  # when the loop last came round
+        self.last_commit: float | None = None  # seconds since 1970
+        self._beam_options, self._patience_s = beam_options, patience_s
+        self._batch_s = BATCH_S if runner_for(*beam_options).is_serial else CLUSTER_BATCH_S
+        self._batch_size = FEWEST_IN_BATCH
+        self._on_record: Workshop | None = None
+
+    @property
+    def backlog(self) -> int:
+        return len(self.room) + sum(feed.backlog for feed in self.feeds)
+
+    def run(self, stop: threading.Event) -> None:
+        """Until `stop` is set and the batch in hand is committed."""
+        workshop = workshop_for(self.job.project)
+        for left in read_notes(workshop.store.folder / NOTES):
+            if not left.alive:
+                left.path.unlink(missing_ok=True)
+        note = Note(workshop.store.folder / NOTES)
+        threads = [threading.Thread(target=feed.follow, args=(self.room,), daemon=True) for feed in self.feeds]
+        for thread in threads:
+            thread.start()
+        try:
+            self._loop(stop, note)
+            note.remove()
+        finally:
+            self.room.close()
+            for feed in self.feeds:
+                feed.stop()
+            deadline = time.monotonic() + BATCH_S
+            for thread in threads:
+                thread.join(max(0.0, deadline - time.monotonic()))
+
+    def _loop(self, stop: threading.Event, note: Note) -> None:
+        failures, noted = 0, None
+        while not stop.is_set():
+            self.turned = time.monotonic()
+            if noted != (noted := self._state()):
+                note.write(noted)
+            try:
+                if not self._warm:
+                    self._warm_up()
+                elif entries := self.room.due(TICK_S):
+                    self._take(entries)
+                self.problem, failures = None, 0
+            except (OSError, duckdb.IOException, duckdb.TransactionException) as error:
+                # A full disk, or a cluster out of reach. The files stay where they are, unanswered.
+                self.problem, failures = str(error).partition(" [while running ")[0], failures + 1
+                self.counts["failed_batches"] += 1
+                logger.error("cannot commit", extra={"reason": self.problem})
+                note.write(noted := self._state())
+                stop.wait(back_off_s(failures, LONGEST_RECONNECT_S))
+
+    def _state(self) -> WatchState:
+        return WatchState(self.backlog, self.problem, {feed.name: feed.problem for feed in self.feeds})
+
+    def _warm_up(self) -> None:
+        """So that the first file is as quick as the rest."""
+        workshop = workshop_for(self.job.project)
+        if len(current_catalog(workshop).features) and not self.job.cropped:
+            _ = workshop.finder
+        self._warm = True
+        logger.info("watching", extra={"project": self.job.project, "sources": [feed.name for feed in self.feeds]})
+
+    def _take(self, entries: list[Entry]) -> None:
+        workshop = workshop_for(self.job.project)
+        if unchecked := [entry for entry in entries if not entry.is_new or self.problem]:
+            new = new_tasks(workshop.store, self.job, [Task(entry.arrival.file) for entry in unchecked])
+            new_paths = {task.file.path for task in new}
+            for entry in unchecked:
+                entry.is_new = entry.path in new_paths
+                if not entry.is_new:
+                    self.room.release([entry], done=not entry.arrival.file.problem)
+        # In the order of their names, a camera's frames find their backgrounds stored. None waits long for that.
+        entries = sorted((one for one in entries if one.is_new), key=lambda one: (one.arrived // 60, one.path))
+        ready: dict[Entry, Task] = {}
+        while entries and len(ready) < self._batch_size:
+            some, entries = entries[: self._batch_size - len(ready)], entries[self._batch_size - len(ready) :]
+            ready |= {entry: task for entry, task in zip(some, in_parallel(self._task, some), strict=True) if task}
+        if ready:
+            self._commit(workshop, ready)
+
+    def _task(self, entry: Entry) -> Task | None:
+        """Where the entry's file is ready; otherwise the entry is put off or handed back."""
+        listed, now = entry.arrival.file, time.monotonic()
+        try:
+            look = look_at(listed, closed=entry.arrival.closed, earlier=entry.look)
+        except OSError:
+            self.room.release([entry], done=False)
+            return None
+        if look.file.problem and not listed.problem:  # renamed, removed, or on a share that has dropped
+            self.room.release([entry], done=False)
+            return None
+        if entry.look is not None and look != entry.look:
+            entry.changed = now
+        entry.look = look
+        found, quiet_s = look.file, now - entry.changed
+        if not look.ready and quiet_s < self._patience_s:
+            entry.due = now + min(max(SOONEST_LOOK_S, quiet_s / 4), LATEST_LOOK_S)
+        elif not look.ready and quiet_s < STALLED_VIDEO_PATIENCES * self._patience_s and is_stalled_video(found):
+            entry.due = now + self._patience_s
+        else:
+            return Task(replace(listed, size=found.size, modified_ns=found.modified_ns, problem=found.problem))
+        return None
+
+    def _commit(self, workshop: Workshop, ready: dict[Entry, Task]) -> None:
+        tasks, started = list(ready.values()), time.monotonic()
+        if self._on_record is not workshop:  # changed settings make a new run
+            self.job = replace(self.job, run_id=new_run_id())
+            begin_run(self.job, "watch", [feed.name for feed in self.feeds], tasks)
+            self._on_record = workshop
+        since = workshop.store.log.head().number
+        process(self.job, tasks, self._beam_options)
+        rows = workshop.store.rows(_COMMITTED, {"since": since, "run": self.job.run_id})
+        settled = {row["path"] for row in rows if row["settled"]}
+        self.room.release([entry for entry in ready if entry.path in settled], done=True)
+        self.room.release([entry for entry in ready if entry.path not in settled], done=False)
+
+        seconds = time.monotonic() - started
+        if len(tasks) >= self._batch_size or seconds > self._batch_s:
+            self._batch_size = max(FEWEST_IN_BATCH, round(len(tasks) * self._batch_s / seconds))
+        rejects = [row for row in rows if row["reason"]]
+        for row in rejects:
+            logger.warning("rejected", extra={"path": row["path"], "reason": row["reason"], "final": row["settled"]})
+        counts = {"files": len(rows), "rejected": len(rejects), "sightings": rows[0]["sightings"] if rows else 0}
+        self.counts.update(counts)
+        self.last_commit = time.time()
+        logger.info("committed", extra={**counts, "seconds": round(seconds, 3), "backlog": self.backlog})

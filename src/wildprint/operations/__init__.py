@@ -1,0 +1,1 @@
+"""For those who keep wildprint running: logs, metrics, a health check, and restarts after a crash."""
