@@ -30,7 +30,8 @@ _COLUMNS = {
     "ended_at": ("end", "ended", "end date", "deployment end", "retrieval date", "retrieval", "to", "until"),
     "end_time": ("retrieval time",),
     "timezone": ("zone", "tz", "utc offset"),
-    "clock_offset": ("offset", "time offset", "clock correction"),
+    "clock_offset": ("clock correction",),
+    "offset": ("time offset",),
     "clock_offset_s": ("clock offset seconds",),
     **{name: () for pair in _PROBLEMS for name in pair},
 }
@@ -49,6 +50,10 @@ def read_deployments(path: str | Path) -> list[Deployment]:
     if not any(name in table for name in ("station", "camera", "deployment_id")):
         raise WildprintError(
             f"{path} has no 'station' or 'camera' column; its header is {', '.join(table.header)!r:.200}"
+        )
+    if "offset" in table:
+        raise WildprintError(
+            f"{path}: an offset may be from UTC or the clock's error; name it timezone or clock_offset"
         )
     if not table.rows:
         raise WildprintError(f"{table.path} lists no deployments")
@@ -99,6 +104,9 @@ def _pairs(table: Table, first: str, second: str) -> list[tuple[float | None, fl
     for row, pair in enumerate(pairs):
         if pair.count(None) == 1:
             raise table.error(row, f"a place needs both {first} and {second}")
+    values = [value for pair in pairs for value in pair if value is not None]
+    if first == "easting" and any(value % 1 for value in values) and max(map(abs, values)) <= 180:
+        raise WildprintError(f"{table.path}: its x and y look like degrees; name them longitude and latitude")
     return pairs
 
 

@@ -138,7 +138,8 @@ def read_table(
 ) -> Table:
     """Read a table, finding its separator and header by the columns that the caller knows.
 
-    Columns match whatever their case, spacing and punctuation. `aliases` gives a column's other names, best first.
+    Columns match whatever their case, spacing, punctuation and (units).
+    `aliases` gives a column's other names, best first.
     """
     path = Path(path)
     text = read_text(path, MAX_TABLE_BYTES)
@@ -173,7 +174,7 @@ def _stated(cell: str | None) -> bool:
 
 
 def _key(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
+    return "".join(filter(str.isalnum, name.casefold().partition("(")[0]))
 
 
 def _split(lines: Iterable[str], separator: str) -> "Reader":

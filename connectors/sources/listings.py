@@ -18,7 +18,7 @@ _BOX = ("x", "y", "w", "h")
 _OPTIONAL = ("individual", "side", "species", "camera", "station", "trail", "captured_at", "time", "bbox", *_BOX)
 _ALIASES = {
     "path": ("file path", "file", "file name", "image path", "image", "photo"),
-    "individual": ("identity", "individual id", "individual name", "animal", "animal id"),
+    "individual": ("identity", "individual id", "individual name", "animal id"),
     "side": ("flank", "foot", "position", "orientation", "viewpoint"),
     "species": ("scientific name",),
     "camera": ("camera id",),

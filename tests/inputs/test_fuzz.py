@@ -88,7 +88,7 @@ LISTING = (
     b'a.jpg,T1,13/02/2024 6:30 PM,"0,1",0,1,1,\nC:\\b.jpg,,2 Feb 2024,,,,,1 2 3 4'
 )
 DEPLOYMENTS = (
-    b"station,camera,lat,lon,setup_date,end,zone,offset,problem1_from,problem1_to\n"
+    b"station,camera,lat,lon,setup_date,end,zone,clock_offset,problem1_from,problem1_to\n"
     b"A,c,1 30 S,36.5,2024-01-01T00:00+01:00,2024-02-01,Asia/Kolkata,-1h 30m,2024-01-05,2024-01-09\n"
     b"B,c,,,2024-02-01,,+05:30,12:00,,\n"
 )
