@@ -1,0 +1,94 @@
+"""Proposed individuals from an empty catalog
+
+Every photo of a set is run with `--cropped` into an empty project on the `accurate` profile, with no name or side
+given. Precision is the share of pairs in one proposal that show one animal, and recall the share of one animal's pairs
+that are in one proposal; a photo with no proposal pairs with nothing. The mixed set adds every sixth photo of the other
+species to the zebras, and then picks five zebras. The thresholds of the grouping were chosen on these same sets.
+
+The cheetahs are real footprint measurements, and their pairs are pairs of trails.
+"""
+
+import csv
+import tempfile
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from pathlib import Path
+
+from benchmarks.data import data
+from benchmarks.report import table
+from wildprint import Project
+from wildprint.connectors.measurements import read_measurements
+from wildprint.pipeline.population.proposals import refresh_proposals
+from wildprint.pipeline.workshop import workshop_for
+
+
+def photos(task: str) -> dict[str, str]:
+    """Each photo's path and individual."""
+    listing = data(f"coats/{task}.csv")
+    with listing.open(newline="") as file:
+        return {str(listing.parent / row["path"]): f"{task} {row['individual']}" for row in csv.DictReader(file)}
+
+
+def run_rows(folder: Path, rows: Iterable[Sequence[object]]) -> Project:
+    """A new project that has run one table, whose first row is its header."""
+    project = Project.init(folder / "project")
+    with (folder / "table.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    project.run(folder / "table.csv", cropped=True)
+    return project
+
+
+def run_photos(folder: Path, paths: Iterable[str]) -> Project:
+    return run_rows(folder, [["path"], *([path] for path in paths)])
+
+
+def run_trails(folder: Path, name: str) -> tuple[Project, dict[str, str]]:
+    """With each trail's individual."""
+    prints = [one for one in read_measurements(data(f"print-tables/{name}.csv")) if one.trail and one.individual]
+    names = sorted({name for one in prints for name in one.values})
+    rows = [[f"{one.individual} {one.trail}", *map(one.values.get, names)] for one in prints]
+    truth = {f"table/{one.individual} {one.trail}": str(one.individual) for one in prints}
+    return run_rows(folder, [["trail", *names], *rows]), truth
+
+
+def _pairs(labels: Iterable[Hashable]) -> int:
+    return sum(count * (count - 1) // 2 for count in Counter(labels).values())
+
+
+def scores(truth: dict[str, str], proposals: dict[str, str]) -> dict[str, object]:
+    right = _pairs((name, truth.get(key, key)) for key, name in proposals.items())
+    return {
+        "Encounters": len(truth),
+        "Animals": len(set(truth.values())),
+        "Proposals": len(set(proposals.values())),
+        "Precision": f"{right / max(_pairs(proposals.values()), 1):.1%}",
+        "Recall": f"{right / _pairs(truth.values()):.1%}",
+        "With no proposal": len(truth.keys() - proposals.keys()),
+    }
+
+
+def proposed(project: Project, key: str = "path") -> dict[str, str]:
+    refresh_proposals(workshop_for(project.path))
+    query = f"SELECT m.{key}, proposal FROM sightings JOIN media m USING (media_id) WHERE proposal IS NOT NULL"
+    return {row[key]: row["proposal"] for row in project.sql(query).to_pylist()}
+
+
+def figures() -> str:
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for task in ("zebra", "tiger"):
+            truth = photos(task)
+            rows.append({"Set": task} | scores(truth, proposed(run_photos(Path(scratch, task), truth))))
+
+        zebras = photos("zebra")
+        others = [path for task in ("tiger", "nyala", "cattle") for path in list(photos(task))[::6]]
+        project = run_photos(Path(scratch, "mixed"), [*zebras, *others])
+        picks = project.sql("SELECT sighting_id FROM sightings WHERE path IN (SELECT unnest(?))", [list(zebras)[:5]])
+        project.decide("pick", *picks["sighting_id"].to_pylist())
+        project.reprocess()
+        found = proposed(project)
+        rows.append({"Set": f"zebra among {len(others)} others"} | scores(zebras, found))
+
+        project, truth = run_trails(Path(scratch, "cheetah"), "Cheetah")
+        rows.append({"Set": "cheetah trails"} | scores(truth, proposed(project, "trail")))
+    return f"{table(rows)}\n\nPhotos of other species with a proposal: {len(found.keys() - zebras.keys())}."

@@ -1,0 +1,1 @@
+"""From unmatched encounters to proposed individuals, once a person has picked the species."""
