@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from wildprint.commands import asking, decide, evaluate, identifying, setting_up, upkeep, watch
+from wildprint.commands import asking, decide, evaluate, export, identifying, setting_up, upkeep, watch
 from wildprint.commands.common import FAILED, RETRY_LATER, say
 from wildprint.connectors.credentials import without_credentials
 from wildprint.operations.supervisor import restart_after_crashes
@@ -24,6 +24,7 @@ COMMANDS = (
     asking.sql,
     asking.status,
     decide.decide,
+    export.export,
     upkeep.reprocess,
     upkeep.verify,
     evaluate.evaluate,

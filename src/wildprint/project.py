@@ -140,6 +140,13 @@ class Project:
         decision_id = decide_and_follow_up(workshop, action, arguments, name, by)
         return workshop.store.query("FROM decisions WHERE decision_id = ?", [decision_id])
 
+    def export(self, format: str, out: Location, **options: Any) -> "pa.Table":
+        """Write another tool's files, with the options of `wildprint export`. Returns what was written and left out."""
+        from wildprint.connectors.exports.exporting import export
+        from wildprint.connectors.exports.options import Options
+
+        return export(self._store(), format, Path(out), Options(**options))
+
     def reprocess(self) -> "pa.Table":
         """Bring stored results up to the present catalog, models and settings. Returns one row of counts."""
         import pyarrow as pa

@@ -1,0 +1,1 @@
+"""The files that ecologists analyse and share. docs/reference/exports.md describes each format."""
