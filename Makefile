@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode
 KERNELS := native/_kernels.abi3.so
 
 .PHONY: demo test lint install benchmarks
@@ -25,11 +26,11 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/.user: pyproject.toml setup.py | $(BIN)/uv
-	$(BIN)/uv pip install --python $(BIN)/python --editable . setuptools
+	$(INSTALL) --editable . setuptools
 	touch $@
 
 .venv/.dev: .venv/.user
-	$(BIN)/uv pip install --python $(BIN)/python --editable ".[dev]"
+	$(INSTALL) --editable ".[dev]"
 	touch $@
 
 $(KERNELS): build_kernels.py $(shell find native -name '*.[ch]') | .venv/.user

@@ -1,10 +1,8 @@
-"""wildprint.duckdb: views over the Parquet files of one commit. It holds no data, and is only ever replaced whole."""
+"""wildprint.duckdb: views over the Parquet files of one commit. It is only a cache, and only ever replaced whole."""
 
 import glob
-import hashlib
 import shutil
 from functools import cache
-from importlib import resources
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
@@ -13,9 +11,13 @@ import duckdb
 
 from wildprint.connectors.store.log import Snapshot, sync
 from wildprint.schemas import trails
+from wildprint.schemas.keys import key_of
 from wildprint.schemas.settings import Settings
 
 VIEWS_FILE = "wildprint.duckdb"
+
+# The scripts that keep small results as tables, and the stored tables that they read.
+CACHING_SCRIPTS = {"10_decisions.sql": ("decisions",), "15_clocks.sql": ("cameras", "deployments")}
 
 
 class Stamp(NamedTuple):
@@ -23,19 +25,24 @@ class Stamp(NamedTuple):
 
     definitions: str
     context: str
+    cached: list[str]  # what each caching script read
     number: int
 
 
 @cache
-def _definitions() -> str:
-    files = sorted((resources.files("wildprint.schemas") / "sql").iterdir(), key=lambda file: file.name)
-    text = "\n".join(file.read_text(encoding="utf-8") for file in files if file.name.endswith(".sql"))
-    return Template(text).substitute(vars(trails))
+def _scripts() -> dict[str, str]:
+    files = sorted((Path(trails.__file__).parent / "sql").glob("*.sql"))
+    return {file.name: Template(file.read_text(encoding="utf-8")).substitute(vars(trails)) for file in files}
 
 
 def stamp_for(root: Path, settings: Settings, snapshot: Snapshot) -> Stamp:
-    definitions = hashlib.sha256((duckdb.__version__ + _definitions()).encode()).hexdigest()
-    return Stamp(definitions, f"{root} {settings.model_dump_json()}", snapshot.number)
+    cached = [
+        key_of(settings.timezone, [part.name for table in tables for part in snapshot.of(table)])
+        for tables in CACHING_SCRIPTS.values()
+    ]
+    return Stamp(
+        key_of(duckdb.__version__, _scripts()), f"{root} {settings.model_dump_json()}", cached, snapshot.number
+    )
 
 
 def literal(text: str | None) -> str:
@@ -49,7 +56,7 @@ def open_views(root: Path) -> tuple[duckdb.DuckDBPyConnection, Stamp | None]:
     try:
         connection.execute(f"ATTACH {literal(str(root / VIEWS_FILE))} AS project (READ_ONLY); USE project")
         return connection, Stamp(*connection.execute("SELECT stored.stamp()").fetchall()[0][0])
-    except duckdb.Error:
+    except (duckdb.Error, TypeError):
         return connection, None
 
 
@@ -62,17 +69,22 @@ def publish_views(root: Path, settings: Settings, snapshot: Snapshot) -> None:
     connection, present = open_views(root)
     with connection:
         # Views name their files through macros, so a commit need not bind them all again.
-        reusable = present is not None and present.definitions == stamp.definitions
-        if reusable:
+        if present is not None and present.definitions != stamp.definitions:
+            present = None
+        if present:
             shutil.copyfile(root / VIEWS_FILE, draft)
         connection.execute(f"ATTACH {literal(str(draft))} AS draft (BLOCK_SIZE 16384); USE draft; BEGIN")
         connection.execute(_macros(root, settings, snapshot, stamp))
-        if not reusable:
+        if present:
+            for script, before, now in zip(CACHING_SCRIPTS, present.cached, stamp.cached, strict=True):
+                if before != now:
+                    connection.execute(_scripts()[script])
+        else:
             for table in sorted({part.table for part in snapshot.parts.values()}):
                 connection.execute(
                     f"CREATE VIEW stored.{table} AS FROM read_parquet(stored.{table}_parts(), hive_partitioning=false)"
                 )
-            connection.execute(_definitions())
+            connection.execute("\n".join(_scripts().values()))
         connection.execute("COMMIT; CHECKPOINT draft")
     sync(draft)
     draft.replace(root / VIEWS_FILE)
@@ -84,7 +96,7 @@ def _macros(root: Path, settings: Settings, snapshot: Snapshot, stamp: Stamp) ->
     for part in snapshot.parts.values():
         paths.setdefault(part.table, []).append(f"{folder}/{part.table}/{part.name}")
     macros = {
-        "stamp": f"({literal(stamp.definitions)}, {literal(stamp.context)}, {stamp.number})",
+        "stamp": f"({literal(stamp.definitions)}, {literal(stamp.context)}, {stamp.cached}, {stamp.number})",
         "project_timezone": literal(settings.timezone),
         "project_species": literal(settings.species),
         "encounter_gap_s": str(settings.encounter_gap_s),

@@ -1,14 +1,15 @@
 -- What people have decided, with undone decisions left out. The `derived` schema is not for users.
-CREATE SCHEMA derived;
+-- This file runs again whenever the decisions change: as tables, its results spare every query a long plan.
+CREATE SCHEMA IF NOT EXISTS derived;
 
-CREATE VIEW derived.undone AS
+CREATE OR REPLACE TABLE derived.undone AS
 SELECT value::BIGINT AS commit_number FROM stored.decisions WHERE effect = 'undo';
 
-CREATE VIEW derived.effects AS
+CREATE VIEW IF NOT EXISTS derived.effects AS
 FROM stored.decisions ANTI JOIN derived.undone USING (commit_number);
 
 -- Each animal's key, the key it has been merged into, and the name that one goes by now.
-CREATE VIEW derived.animals AS
+CREATE OR REPLACE TABLE derived.animals AS
 WITH RECURSIVE
     merges AS (SELECT animal, value AS target FROM derived.effects WHERE effect = 'merge'),
     names AS (
@@ -23,7 +24,7 @@ WITH RECURSIVE
 SELECT animal, root, coalesce(name, root) AS individual FROM trees LEFT JOIN names USING (root);
 
 -- The latest word on each sighting that has any.
-CREATE VIEW derived.verdicts AS
+CREATE OR REPLACE TABLE derived.verdicts AS
 SELECT
     sighting_id,
     arg_max_null(individual, commit_number) FILTER (effect = 'identity') AS individual,
@@ -38,14 +39,20 @@ WHERE sighting_id IS NOT NULL
 GROUP BY sighting_id;
 
 -- Rankings name references, not individuals, so they follow every rename, merge, split and undo.
-CREATE VIEW derived.confirmed AS
-WITH latest AS (
-    SELECT sighting_id AS reference_id, arg_max_null(animal, commit_number) AS animal, max(commit_number) AS decided_in
-    FROM derived.effects WHERE effect = 'identity' GROUP BY 1
-)
-SELECT reference_id, individual, decided_in FROM latest JOIN derived.animals USING (animal);
+CREATE OR REPLACE TABLE derived.confirmed AS
+SELECT sighting_id AS reference_id, individual, decided_in FROM derived.verdicts WHERE individual IS NOT NULL;
 
-CREATE VIEW decisions AS
+-- Sightings that may have served as references for another animal than they do now, if for any.
+CREATE OR REPLACE TABLE derived.moved AS
+SELECT sighting_id AS reference_id
+FROM stored.decisions
+WHERE effect = 'identity'
+GROUP BY 1
+HAVING count(*) > 1
+    OR bool_or(commit_number IN (FROM derived.undone))
+    OR bool_or(animal IN (SELECT animal FROM derived.animals WHERE animal <> root));
+
+CREATE VIEW IF NOT EXISTS decisions AS
 SELECT
     commit_number AS decision_id,
     any_value(action) AS action,

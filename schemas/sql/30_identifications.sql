@@ -17,20 +17,11 @@ JOIN derived.confirmed USING (reference_id);
 
 -- Only these can have two candidates that are now one animal, or a candidate that is gone.
 CREATE VIEW derived.overtaken AS
-WITH moved AS (
-    SELECT sighting_id AS reference_id
-    FROM stored.decisions
-    WHERE effect = 'identity'
-    GROUP BY 1
-    HAVING count(*) > 1
-        OR bool_or(commit_number IN (FROM derived.undone))
-        OR bool_or(animal IN (SELECT animal FROM derived.animals WHERE animal <> root))
-)
 SELECT sighting_id
 FROM (SELECT sighting_id, unnest(candidates).reference_id AS reference_id FROM stored.sightings)
-SEMI JOIN moved USING (reference_id)
+SEMI JOIN derived.moved USING (reference_id)
 UNION
-SELECT sighting_id FROM derived.effects WHERE effect = 'exclusion';
+SELECT sighting_id FROM derived.verdicts WHERE excluded IS NOT NULL;
 
 CREATE VIEW identifications AS
 SELECT sighting_id, path, rank, individual, score, probability, reference_id, run_id

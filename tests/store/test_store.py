@@ -68,7 +68,8 @@ def test_replaced_files_are_deleted_after_a_day(store):
 
 def test_writers_take_turns(store):
     script = (
-        "import sys, pathlib; from wildprint.connectors.store.store import Store; from tests.store.test_store import add\n"
+        "import sys, pathlib; from wildprint.connectors.store.store import Store\n"
+        "from tests.store.test_store import add\n"
         "for number in range(100, 105): add(Store(pathlib.Path(sys.argv[1])), number)"
     )
     other = subprocess.Popen([sys.executable, "-c", script, store.root])
