@@ -10,6 +10,9 @@ from wildprint.pipeline.population.grouping import Links
 from wildprint.pipeline.population.pool import Unmatched
 from wildprint.pipeline.workshop import Workshop
 
+# The ranker learns that all trails differ, one animal's too, and so understates their log odds by about this much.
+HANDICAP = 4.5
+
 
 def trail_links(workshop: Workshop, trails: Sequence[Unmatched], progress: Progress) -> Links:
     """Every trail stands as an individual, and each is ranked against the rest. A link is the mean of both ways."""
@@ -32,7 +35,7 @@ def trail_links(workshop: Workshop, trails: Sequence[Unmatched], progress: Progr
             index.rank(dict(traces["measurements"][rows[shown.sighting_id]].as_py()), shown.side)
             for shown in trail.shown
         ]
-        found |= {(number, int(other.individual)): max(other.score, UNLIKE) for other in pool(rankings).candidates}
+        found |= {(number, int(other.individual)): max(other.score + HANDICAP, UNLIKE) for other in pool(rankings).candidates}
         progress("Comparing unmatched trails", number + 1, len(trails))
     return {
         (min(pair), max(pair)): (log_odds + found.get((pair[1], pair[0]), UNLIKE)) / 2
