@@ -62,7 +62,7 @@ class PrintIndex:
             score = float(np.logaddexp(first.score, log_odds[foot]))
             merged[first.individual] = first._replace(score=score, probability=first.probability + chances[foot])
         candidates = sorted(merged.values(), key=lambda candidate: -candidate.score)[:CANDIDATES_KEPT]
-        if poor or oddness > ODDEST:
+        if poor or oddness > ODDEST or not contest.calibration.tried:
             return Ranking(candidates, "review")
         could_be_new = contest.shows_everyone and (side is not None or contest.same_feet)
         return Ranking(candidates, call(candidates[0].probability, stranger, could_be_new))
@@ -118,8 +118,9 @@ class _Contest:
         self._labels = np.array([numbers[foot] for foot in feet])
         named = {foot for foot in numbers if foot[1]}
         self.same_feet = len(named) == len({who for who, _ in named}) * len({side for _, side in named})
-        self._discriminant = Discriminant(values, self._labels, guess)
-        self._calibration = calibrate(values, self._labels, _number_trails(self._labels, trails), guess)
+        numbered = _number_trails(self._labels, trails)
+        self._discriminant = Discriminant(values, self._labels, numbered, guess)
+        self.calibration = calibrate(values, self._labels, numbered, guess)
 
     def score(self, query: Floats) -> tuple[Floats, list[int], float]:
         """Each foot's log odds and nearest reference (a row of the catalog), and the query's oddness."""
@@ -127,7 +128,7 @@ class _Contest:
         log_ratios, oddness = self._discriminant.log_ratios(projected[None])
         by_foot = np.lexsort((np.square(self._discriminant.references - projected).sum(axis=1), self._labels))
         nearest = by_foot[np.searchsorted(self._labels[by_foot], np.arange(log_ratios.shape[1]))]
-        return self._calibration.log_odds(log_ratios[0]), self._rows[nearest].tolist(), float(oddness[0])
+        return self.calibration.log_odds(log_ratios[0]), self._rows[nearest].tolist(), float(oddness[0])
 
     def _completed(self, values: Floats) -> Floats:
         """With each blank as the other measurements predict it."""

@@ -38,8 +38,10 @@ class Levelled:
         view = ground.view(centre, up, ALTITUDE_MM, PIXEL_MM, SIZE)
         depth, color = render(capture, view, PARALLAX_ROUNDS, color=True)
         # Rounded as it is stored, so that tracing a stored print gives the same outlines.
-        depth = np.asarray(np.rint(depth * STEPS_PER_MM) / STEPS_PER_MM, np.float32)
-        depth[np.abs(depth) >= OFF_GROUND_MM] = np.nan
+        depth *= STEPS_PER_MM
+        np.rint(depth, out=depth)
+        depth /= STEPS_PER_MM
+        depth[(depth <= -OFF_GROUND_MM) | (depth >= OFF_GROUND_MM)] = np.nan
         return cls(depth, color, capture.calibration, view)
 
     def to_mm(self, pixels: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Where a foot's parts lie among the hollows of the ground, at any turn and over a range of sizes."""
 
 import math
-from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -10,17 +10,28 @@ from numpy.typing import NDArray
 
 from wildprint.native.level import Floats
 from wildprint.pipeline.prints.curves import Points, grid
-from wildprint.pipeline.prints.relief import Image, blur, resize, sample, spread
+from wildprint.pipeline.prints.relief import Image, resize, sample, spread
 
 SIGMA_PER_RADIUS = 0.62  # of the blur that shows a part best
 SIGMA_STEP = 1.26  # from one level of hollows to the next
 SIGMA_PIXELS = 1.5  # at every level
 ELONGATION_PENALTY = 0.5  # one would give a groove nothing, zero as much as a round hollow
 LEAST_NOISE_MM = 0.02
-ANCHORS = 100
+ANCHORS = 48
 OFF_CENTRE_COST = 0.6
 TURNS = np.exp(2j * np.pi * np.arange(36) / 36)
-NEIGHBOURHOOD = grid(10) / 4
+
+_NEIGHBOURHOOD = grid(10) / 4
+_NEIGHBOURHOOD_COST = np.abs(_NEIGHBOURHOOD) ** 2
+# The mean of the two principal curvatures, and the two components of their difference.
+_HESSIAN = np.array(
+    [
+        [[0, -1, 0], [-1, 4, -1], [0, -1, 0]],
+        [[0, -1, 0], [1, 0, 1], [0, -1, 0]],
+        [[0.5, 0, -0.5], [0, 0, 0], [-0.5, 0, 0.5]],
+    ],
+    np.float32,
+)
 
 
 class Layout(NamedTuple):
@@ -50,42 +61,45 @@ class Pose(NamedTuple):
 
 
 class Hollows:
-    """How much each place looks like a round hollow of a given size, in standard deviations of the sand."""
+    """How much each place looks like a round hollow of a given size, in standard deviations of the sand.
+
+    Sizes are the levels of a pyramid, each worked out when first asked for.
+    """
 
     def __init__(self, relief: Image, seen: NDArray[np.bool_], pixel_mm: float) -> None:
         self.width_mm = len(relief) * pixel_mm
         self._first_sigma = SIGMA_PIXELS * pixel_mm
-        self._blurred = [blur(relief, SIGMA_PIXELS)]
+        self._last_level = int(math.log(len(relief) / 12, SIGMA_STEP))
+        self._blurred = [_smooth(relief, SIGMA_PIXELS)]
         self._cover = seen.astype(np.float32)
-        self._levels: dict[int, Image] = {}
+        self._roundness: dict[int, Image] = {}
 
-    def of_radius(self, radius: float) -> Image:
-        level = round(math.log(SIGMA_PER_RADIUS * radius / self._first_sigma, SIGMA_STEP))
-        level = max(0, min(level, int(math.log(len(self._cover) / 12, SIGMA_STEP))))
+    def level_of(self, radius: float) -> int:
+        level = round(math.log(SIGMA_PER_RADIUS * max(radius, 1) / self._first_sigma, SIGMA_STEP))
+        return max(0, min(level, self._last_level))
+
+    def roundness(self, level: int) -> Image:
         while len(self._blurred) <= level:
             smaller = resize(self._blurred[-1], round(len(self._blurred[-1]) / SIGMA_STEP))
-            self._blurred.append(blur(smaller, SIGMA_PIXELS * math.sqrt(1 - SIGMA_STEP**-2)))
-        if level not in self._levels:
-            self._levels[level] = self._roundness(self._blurred[level])
-        return self._levels[level]
-
-    def _roundness(self, image: Image) -> Image:
-        xx, yy, xy = (cv2.Sobel(image, cv2.CV_32F, dx, dy, ksize=1) for dx, dy in ((2, 0), (0, 2), (1, 1)))
-        bowl = -(xx + yy)
-        cover = cv2.blur(resize(self._cover, len(image)), (7, 7), borderType=cv2.BORDER_CONSTANT)
-        seen = cover > 0.8
-        noise = max(spread(bowl[::3, ::3][seen[::3, ::3]]), LEAST_NOISE_MM)
-        return np.asarray((bowl - ELONGATION_PENALTY * cv2.magnitude(xx - yy, xy / 2)) * seen / noise, np.float32)
+            self._blurred.append(_smooth(smaller, SIGMA_PIXELS * math.sqrt(1 - SIGMA_STEP**-2)))
+        if level not in self._roundness:
+            image = self._blurred[level]
+            bowl, oval, slant = (np.asarray(cv2.filter2D(image, -1, kernel), np.float32) for kernel in _HESSIAN)
+            seen = cv2.blur(resize(self._cover, len(image)), (7, 7), borderType=cv2.BORDER_CONSTANT) > 0.8
+            noise = max(spread(bowl[::3, ::3][seen[::3, ::3]]), LEAST_NOISE_MM)
+            roundness = cv2.addWeighted(bowl, 1 / noise, cv2.magnitude(oval, slant), -ELONGATION_PENALTY / noise, 0)
+            self._roundness[level] = np.where(seen, np.asarray(roundness, np.float32), np.float32(0))
+        return self._roundness[level]
 
     def nearest(self, place: complex, radius: float, doubt_mm: float) -> complex:
         """The likeliest centre of a hollow that is expected at `place`, give or take `doubt_mm`."""
-        roundness = self.of_radius(radius)
-        places = place + doubt_mm * NEIGHBOURHOOD
-        found = np.maximum(sample(roundness, places * len(roundness) / self.width_mm, smooth=True), 0)
-        return complex(places.flat[np.argmax(found**2 - np.abs(NEIGHBOURHOOD) ** 2)])
+        roundness = self.roundness(self.level_of(radius))
+        places = place + doubt_mm * _NEIGHBOURHOOD
+        found = np.maximum(sample(roundness, places * (len(roundness) / self.width_mm), smooth=True), 0)
+        return complex(places.flat[np.argmax(found**2 - _NEIGHBOURHOOD_COST)])
 
 
-def find_poses(hollows: Hollows, layout: Layout, scales: Iterable[float], off_centre_mm: float) -> list[Pose]:
+def find_poses(hollows: Hollows, layout: Layout, scales: Floats, off_centre_mm: float) -> list[Pose]:
     """The pose that puts most parts in hollows at each of TURNS, best first.
 
     The largest part is tried in the likeliest places. People aim at the print, so a pose loses evidence away from
@@ -93,28 +107,47 @@ def find_poses(hollows: Hollows, layout: Layout, scales: Iterable[float], off_ce
     """
     anchor = int(np.argmax(layout.radii))
     others = np.arange(len(layout.radii)) != anchor
-    best = [Pose(0, 1, -np.inf)] * len(TURNS)
-    for scale in scales:
-        large = hollows.of_radius(scale * layout.radii[anchor])
+    arms, radius = (layout.centres - layout.centres[anchor])[others, None], float(layout.radii[others].mean())
+    longest_mm = float(scales.max() * np.abs(arms).max())
+
+    @cache
+    def anchors(level: int) -> tuple[Points, Image]:
+        large = hollows.roundness(level)
         cells = np.argpartition(large, -ANCHORS, axis=None)[-ANCHORS:]
         rows, columns = np.divmod(cells, len(large))
         places = ((columns + 1j * rows + 0.5 + 0.5j) / len(large) - 0.5 - 0.5j) * hollows.width_mm
-        total = np.repeat(_capped(large.ravel()[cells])[:, None], len(TURNS), axis=1)
-        if others.any():
-            arms = scale * (layout.centres[others] - layout.centres[anchor])[:, None] * TURNS
-            small = hollows.of_radius(scale * float(np.median(layout.radii[others])))
-            per_mm = len(small) / hollows.width_mm
-            margin = int(np.abs(arms).max() * per_mm) + 2
-            padded = np.pad(_capped(np.asarray(cv2.dilate(small, np.ones((3, 3))))), margin)
-            start = _flat(places * per_mm + (len(padded) - 1) * (0.5 + 0.5j), len(padded))
-            total += padded.take(start[:, None] + _flat(arms * per_mm, len(padded))[:, None]).sum(axis=0)
-        origins = places[:, None] - scale * layout.centres[anchor] * TURNS
-        away = origins.real**2 + origins.imag**2
-        evidence = total / len(layout.radii) - OFF_CENTRE_COST * away / (away + off_centre_mm**2)
-        at = np.argmax(evidence, axis=0), np.arange(len(TURNS))
-        found = map(Pose, origins[at].tolist(), (scale * TURNS).tolist(), evidence[at].tolist())
-        best = [new if new.evidence > old.evidence else old for new, old in zip(found, best, strict=True)]
-    return sorted(best, key=lambda pose: -pose.evidence)
+        return places, _capped(large.take(cells))
+
+    @cache
+    def lenient(level: int) -> tuple[Image, float]:
+        """The best roundness within a pixel, padded so that no arm reaches outside; and its pixels a millimetre."""
+        small = hollows.roundness(level)
+        per_mm = len(small) / hollows.width_mm
+        margin = [int(longest_mm * per_mm) + 3] * 4
+        best = _capped(np.asarray(cv2.dilate(small, np.ones((3, 3))), np.float32))
+        return np.asarray(cv2.copyMakeBorder(best, *margin, cv2.BORDER_CONSTANT), np.float32), per_mm
+
+    turns = scales[:, None] * TURNS
+    places = np.empty((len(scales), ANCHORS, 1), np.complex64)
+    total = np.empty((len(scales), ANCHORS, len(TURNS)), np.float32)
+    for row, scale in enumerate(scales.tolist()):
+        places[row, :, 0], own = anchors(hollows.level_of(scale * layout.radii[anchor]))
+        small, per_mm = lenient(hollows.level_of(scale * radius))
+        start = _flat(places[row] * per_mm + (len(small) - 1) * (0.5 + 0.5j), len(small))
+        total[row] = own[:, None] + small.take(start + _flat(arms * per_mm * turns[row], len(small))[:, None]).sum(
+            axis=0
+        )
+    origins = places - (layout.centres[anchor] * turns[:, None]).astype(np.complex64)
+    away = origins.real**2 + origins.imag**2
+    evidence = (total / len(layout.radii) - OFF_CENTRE_COST * away / (away + off_centre_mm**2)).reshape(-1, len(TURNS))
+    best, each = np.argmax(evidence, axis=0), np.arange(len(TURNS))
+    found = origins.reshape(evidence.shape)[best, each], turns[best // ANCHORS, each], evidence[best, each]
+    return sorted(map(Pose, *(column.tolist() for column in found)), key=lambda pose: -pose.evidence)
+
+
+def _smooth(image: Image, sigma: float) -> Image:
+    taps = 2 * math.ceil(2 * sigma) + 1
+    return np.asarray(cv2.GaussianBlur(image, (taps, taps), sigma), np.float32)
 
 
 def _capped(roundness: Image) -> Image:

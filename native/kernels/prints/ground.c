@@ -59,6 +59,7 @@ static int polish(const cloud *points, float reach, float *plane) {
     for (int32_t i = 0; i < points->count; i++) {
         double near = closeness(points, i, plane, reach), weight = near * near * points->weight[i];
         double point[3] = {points->x[i], points->y[i], points->z[i]};
+        if (!(weight > 0)) continue;
         total += weight;
         for (int a = 0; a < 3; a++) {
             mean[a] += weight * point[a];

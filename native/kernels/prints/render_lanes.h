@@ -1,6 +1,7 @@
 // render.c's render_pixel, for LANES neighbours in a row at once. Lanes outside the frame read its first pixels, with
 // no weight.
 #include <math.h>
+#include <string.h>
 
 #include "lens.h"
 #include "render.h"
@@ -21,24 +22,29 @@ TARGET static inline footings look_up(const wp_frame *frame, floats x, floats y,
                       {where(inside, (1 - right) * (1 - below)), right * (1 - below), (1 - right) * below, right * below}};
 }
 
-TARGET static inline void render_color(const render_job *job, const footings *at, const int32_t *steps, uint8_t *out) {
-    floats sums[3] = {spread(0.5f), spread(0.5f), spread(0.5f)};
-    for (int i = 0; i < 4; i++) {
-        // Four bytes are read for three: a right-hand pixel's from one byte before, so as to stay inside the picture.
-        ints bytes = gather(job->color, 3 * (at->top_left + steps[i]) - i % 2);
-        for (int channel = 0; channel < 3; channel++)
-            sums[channel] += at->weights[i] * to_floats((bytes >> 8 * (channel + i % 2)) & 255);
-    }
+TARGET static inline void render_color(const render_job *job, const footings *at, uint8_t *out) {
+    // Eight bytes are read for two pixels' six: the lower two's from two bytes before, so as to stay inside the picture.
+    ints bytes[4], rgb = {0};
+    gather_pairs(job->color, 3 * at->top_left, bytes);
+    gather_pairs(job->color, 3 * (at->top_left + job->frame->width) - 2, bytes + 2);
+    static const int first_byte[4] = {0, 3, 10, 13};
     for (int channel = 0; channel < 3; channel++) {
-        ints levels = to_ints(sums[channel]);
-        for (int lane = 0; lane < LANES; lane++) out[3 * lane + channel] = (uint8_t)levels[lane];
+        floats sum = spread(0.5f);
+        for (int i = 0; i < 4; i++) {
+            int byte = first_byte[i] + channel;
+            sum += at->weights[i] * to_floats((bytes[byte / 4] >> 8 * (byte % 4)) & 255);
+        }
+        rgb |= to_ints(sum) << 8 * channel;
     }
+    int32_t pixels[LANES];
+    *(ints *)pixels = rgb;
+    for (int lane = 0; lane < LANES - 1; lane++) memcpy(out + 3 * lane, pixels + lane, 4);
+    memcpy(out + 3 * (LANES - 1), pixels + LANES - 1, 3);
 }
 
 TARGET int32_t FORM(wp_render_row)(const render_job *job, int32_t row) {
     const wp_frame frame = *job->frame;
     const wp_view view = *job->view;
-    const int32_t steps[4] = {0, 1, frame.width, frame.width + 1};
     floats lanes = {0};
     for (int lane = 0; lane < LANES; lane++) lanes[lane] = (float)lane;
     if (view.size < LANES) return 0;
@@ -55,8 +61,11 @@ TARGET int32_t FORM(wp_render_row)(const render_job *job, int32_t row) {
             floats x = (ground[0] + depth * ray[0]) * nearness, y = (ground[1] + depth * ray[1]) * nearness;
             at = look_up(&frame, x, y, nearness > 0);
             floats sum = {0}, cover = {0};
+            ints corners[4];
+            gather_pairs(frame.depth, 4 * at.top_left, corners);
+            gather_pairs(frame.depth + frame.width, 4 * at.top_left, corners + 2);
             for (int i = 0; i < 4; i++) {
-                floats z = (floats)gather(frame.depth, 4 * (at.top_left + steps[i]));
+                floats z = (floats)corners[i];
                 ints measured = (z > 0) & (z < FARTHEST);
                 sum += where(measured, at.weights[i] * z), cover += where(measured, at.weights[i]);
             }
@@ -66,7 +75,7 @@ TARGET int32_t FORM(wp_render_row)(const render_job *job, int32_t row) {
         }
         int32_t pixel = row * view.size + column;
         *(floats *)(job->depth_out + pixel) = result;
-        if (job->color) render_color(job, &at, steps, job->color_out + 3 * pixel);
+        if (job->color) render_color(job, &at, job->color_out + 3 * pixel);
     }
     return view.size;
 }
