@@ -29,6 +29,8 @@ TASKS_PER_PIPELINE = 4096
 PARTITIONS_PER_WORKER = 4
 FEWEST_PER_PARTITION, MOST_PER_PARTITION = 8, 128  # each ends in a commit
 
+Run = Callable[[list[Task]], None]  # has committed the tasks when it returns
+
 _ADDED_NO_FRAME = """
 SELECT path FROM stored.files ANTI JOIN (SELECT path FROM stored.media WHERE run_id = $run) USING (path)
 WHERE run_id = $run AND commit_number > $since
@@ -69,13 +71,16 @@ def runner_for(*beam_options: str) -> "Runner":
     return Runner(beam_options)
 
 
-def process(job: Job, tasks: Sequence[Task], beam_options: Sequence[str] = ()) -> None:
-    """Extract, rank and commit these tasks, and any stored frames whose background they change."""
+def process(job: Job, tasks: Sequence[Task], beam_options: Sequence[str] = (), run: Run | None = None) -> None:
+    """Extract, rank and commit these tasks, and any stored frames whose background they change.
+
+    `run` stands in for a new pipeline with those options.
+    """
     from wildprint.pipeline.transforms.runners import WorkerDied
 
     workshop, runner = workshop_for(job.project), runner_for(*beam_options)
     workers = runner.workers()
-    run = partial(_run_serial, job, runner) if runner.is_serial else partial(_run_spread, job, runner, workers)
+    run = run or (partial(_run_serial, job, runner) if runner.is_serial else partial(_run_spread, job, runner, workers))
     crashers = set_aside_crashers(workshop, job, tasks)
     for chunk in in_chunks(tasks, max(TASKS_PER_PIPELINE, workers * PARTITIONS_PER_WORKER * MOST_PER_PARTITION)):
         while chunk := [task for task in chunk if task.file.path not in crashers]:
@@ -89,8 +94,7 @@ def process(job: Job, tasks: Sequence[Task], beam_options: Sequence[str] = ()) -
                 chunk = new_tasks(workshop.store, job, chunk)
 
 
-def plan_and_run(workshop: Workshop, job: Job, tasks: Sequence[Task], run: Callable[[list[Task]], None]) -> None:
-    """`run` has committed its tasks when it returns."""
+def plan_and_run(workshop: Workshop, job: Job, tasks: Sequence[Task], run: Run) -> None:
     since = workshop.store.log.head().number
     planned = plan(workshop, job, tasks)
     run(planned)

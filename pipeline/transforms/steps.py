@@ -60,7 +60,7 @@ class RankSightings(_Step):
 
 
 class CommitRows(_Step):
-    """The sink. Commits every two seconds and at the end of each bundle; a replayed bundle adds nothing twice."""
+    """The sink. Commits every two seconds, on an empty batch and at a bundle's end. A replay adds nothing twice."""
 
     def expand(self, outcomes: Any) -> Any:
         return outcomes | beam.ParDo(_Commit(self.job))
@@ -85,7 +85,7 @@ class _Commit(beam.DoFn):
 
     def process(self, outcomes: Batch) -> None:
         self._waiting += outcomes
-        if time.monotonic() >= self._due:
+        if not outcomes or time.monotonic() >= self._due:
             self.finish_bundle()
 
     def finish_bundle(self) -> None:

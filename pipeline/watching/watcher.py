@@ -16,6 +16,7 @@ from wildprint.pipeline.catalog.references import current_catalog
 from wildprint.pipeline.ingest.listing import new_tasks
 from wildprint.pipeline.ingest.work import Job, Task, new_run_id
 from wildprint.pipeline.running import begin_run, process, runner_for
+from wildprint.pipeline.transforms.standing import StandingPipeline
 from wildprint.pipeline.watching.readiness import is_stalled_video, look_at
 from wildprint.pipeline.watching.room import Entry, WaitingRoom
 from wildprint.pipeline.watching.state import NOTES, WatchState
@@ -46,7 +47,8 @@ class Watcher:
         self.turned = time.monotonic()  # when the loop last came round
         self.last_commit: float | None = None  # seconds since 1970
         self._beam_options, self._patience_s = beam_options, patience_s
-        self._batch_s = BATCH_S if runner_for(*beam_options).is_serial else CLUSTER_BATCH_S
+        self._standing = self._standing_pipeline()
+        self._batch_s = BATCH_S if self._standing else CLUSTER_BATCH_S
         self._batch_size = FEWEST_IN_BATCH
         self._on_record: Workshop | None = None
 
@@ -68,6 +70,7 @@ class Watcher:
             self._loop(stop, note)
             note.remove()
         finally:
+            self._close_pipeline()
             self.room.close()
             for feed in self.feeds:
                 feed.stop()
@@ -95,6 +98,14 @@ class Watcher:
                 note.write(noted := self._state())
                 stop.wait(back_off_s(failures, LONGEST_RECONNECT_S))
 
+    def _standing_pipeline(self) -> StandingPipeline | None:
+        runner = runner_for(*self._beam_options)
+        return StandingPipeline(self.job, runner) if runner.is_serial else None
+
+    def _close_pipeline(self) -> None:
+        if self._standing:
+            self._standing.close()
+
     def _state(self) -> WatchState:
         return WatchState(self.backlog, self.problem, {feed.name: feed.problem for feed in self.feeds})
 
@@ -103,6 +114,8 @@ class Watcher:
         workshop = workshop_for(self.job.project)
         if len(current_catalog(workshop).features) and not self.job.cropped:
             _ = workshop.finder
+        if self._standing:
+            self._standing.run([])
         self._warm = True
         logger.info("watching", extra={"project": self.job.project, "sources": [feed.name for feed in self.feeds]})
 
@@ -149,12 +162,15 @@ class Watcher:
 
     def _commit(self, workshop: Workshop, ready: dict[Entry, Task]) -> None:
         tasks, started = list(ready.values()), time.monotonic()
-        if self._on_record is not workshop:  # changed settings make a new run
-            self.job = replace(self.job, run_id=new_run_id())
+        if self._on_record not in (None, workshop):  # changed settings make a new run
+            self._close_pipeline()
+            self.job, self._on_record = replace(self.job, run_id=new_run_id()), None
+            self._standing = self._standing_pipeline()
+        if self._on_record is None:
             begin_run(self.job, "watch", [feed.name for feed in self.feeds], tasks)
             self._on_record = workshop
         since = workshop.store.log.head().number
-        process(self.job, tasks, self._beam_options)
+        process(self.job, tasks, self._beam_options, self._standing and self._standing.run)
         rows = workshop.store.rows(_COMMITTED, {"since": since, "run": self.job.run_id})
         settled = {row["path"] for row in rows if row["settled"]}
         self.room.release([entry for entry in ready if entry.path in settled], done=True)
