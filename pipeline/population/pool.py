@@ -47,7 +47,9 @@ FROM ({_SPECIES_SINCE})
 _POOL = f"""
 WITH
     open AS MATERIALIZED (
-        SELECT s.*, visit_id, poor_trace, excluded, s.kind = 'coat' AND in_frame AND example IS NOT true AS unvouched
+        SELECT
+            sighting_id, encounter_id, visit_id, kind, s.side, x, y, w, h, pixels, probability, poor_trace, excluded,
+            kind = 'coat' AND in_frame AND example IS NOT true AS unvouched
         FROM sightings s
         JOIN (SELECT encounter_id, visit_id FROM encounters WHERE status IN ('review', 'new')) USING (encounter_id)
         JOIN (SELECT sighting_id, poor_trace, catalog_commit, w * h < 1 AS in_frame FROM stored.sightings)
@@ -76,8 +78,15 @@ WITH
     ),
     -- Two entries for one animal in the catalog share its probability, so a sighting's candidates are summed.
     known AS (
-        SELECT sighting_id, arg_min(individual, rank) AS best, sum(probability) AS known
-        FROM identifications SEMI JOIN taken USING (sighting_id) GROUP BY 1
+        SELECT sighting_id, arg_max(individual, probability) AS best, sum(probability) AS known
+        FROM (
+            SELECT sighting_id, unnest(candidates, recursive := true)
+            FROM stored.sightings SEMI JOIN taken USING (sighting_id)
+        )
+        JOIN (SELECT sighting_id, excluded FROM taken) USING (sighting_id)
+        JOIN derived.confirmed USING (reference_id)
+        WHERE list_contains(excluded, individual) IS NOT true
+        GROUP BY 1
     )
 SELECT
     encounter_id,
