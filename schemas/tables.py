@@ -105,8 +105,6 @@ _COLUMNS = {
         **BOX,
     },
     "proposals": {"sighting_id": TEXT, "proposal": TEXT},
-    # Which other unmatched pictures each one resembles, kept so that proposals compare only new pictures.
-    "likenesses": {"sighting_id": TEXT, "version": TEXT, "others": pa.list_(TEXT), "log_odds": pa.list_(pa.float32())},
     "deployments": {
         "camera": TEXT,
         "station": TEXT,

@@ -93,7 +93,8 @@ def publish_views(root: Path, settings: Settings, snapshot: Snapshot) -> None:
 def _macros(root: Path, settings: Settings, snapshot: Snapshot, stamp: Stamp) -> str:
     folder = glob.escape(str(root / "store"))
     paths: dict[str, list[str]] = {}
-    for part in snapshot.parts.values():
+    # DuckDB estimates a table's size from its first file, and joins the wrong way round if that one is small.
+    for part in sorted(snapshot.parts.values(), key=lambda part: -part.rows):
         paths.setdefault(part.table, []).append(f"{folder}/{part.table}/{part.name}")
     macros = {
         "stamp": f"({literal(stamp.definitions)}, {literal(stamp.context)}, {stamp.cached}, {stamp.number})",

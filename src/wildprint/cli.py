@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from wildprint.commands import asking, decide, evaluate, export, identifying, setting_up, upkeep, watch
+from wildprint.commands import asking, capture, decide, evaluate, export, identifying, setting_up, upkeep, watch
 from wildprint.commands.common import FAILED, RETRY_LATER, say
 from wildprint.connectors.credentials import without_credentials
 from wildprint.operations.supervisor import restart_after_crashes
@@ -29,6 +29,7 @@ COMMANDS = (
     upkeep.verify,
     evaluate.evaluate,
     setting_up.train_prints,
+    capture.capture,
 )
 TAKE_BEAM_OPTIONS = ("run", "watch")
 

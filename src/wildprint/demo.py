@@ -7,6 +7,7 @@ from pathlib import Path
 from wildprint.commands.common import say, show
 from wildprint.commands.identifying import report_run
 from wildprint.pipeline.simulate import survey
+from wildprint.pipeline.simulate.trails import simulate_trails
 from wildprint.project import Project
 from wildprint.schemas.errors import WildprintError
 
@@ -15,19 +16,22 @@ MARKER = ".wildprint-demo"
 RANKING = """
 SELECT strftime(local_start, '%d %b %H:%M') AS "when", kind, station, sightings, status,
     candidate AS best_candidate, round(probability, 3) AS probability
-FROM encounters WHERE status <> 'confirmed' ORDER BY local_start, station
+FROM encounters WHERE status <> 'confirmed' ORDER BY kind, local_start, station
 """
 TO_TRY = "SELECT individual, encounters, last_seen FROM individuals ORDER BY encounters DESC"
 
 
 def run_demo(folder: Path) -> Project:
     _clear(folder)
-    say("Simulating a tiger survey: five known animals, one stranger, four cameras.")
+    say("Simulating a tiger survey: five known animals, one stranger, four cameras and two trails.")
     simulated = survey.simulate_survey(folder)
     project = Project.init(folder / "project", profile="fast", species="Panthera tigris", timezone=survey.TIMEZONE)
     project.deployments(simulated.deployments)
     project.enroll(simulated.known, cropped=True)
-    report_run(project, project.run(simulated.cards).to_pylist()[0])
+    trails = simulate_trails(folder / "prints", survey.KNOWN)
+    project.train_prints(trails.outlines)
+    project.enroll(trails.known)
+    report_run(project, project.run(simulated.cards, trails.found).to_pylist()[0])
     return project
 
 

@@ -178,6 +178,15 @@ class Project:
 
         return evaluate(source, **options)
 
+    @staticmethod
+    def capture(folder: Location, **options: Any) -> "pa.Table":
+        """Record footprints from a Kinect, with the options of `wildprint capture`. Returns the captures' paths."""
+        import pyarrow as pa
+
+        from wildprint.capturing import record
+
+        return pa.table({"path": pa.array(map(str, record(Path(folder), **options)), pa.string())})
+
     def _store(self) -> "Store":
         from wildprint.connectors.store.store import Store
 
