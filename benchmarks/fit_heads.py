@@ -3,8 +3,9 @@
     pip install torch transformers
     python -m benchmarks.fit_heads
 
-writes frame.onnx and crop.onnx in pipeline/locate/heads/, and in build/heads/ three more frame heads, each blind to a
-third of the pictures, for the benchmark to score. Delete build/heads/ after changing the labels or the scenes.
+writes frame.onnx and crop.onnx in pipeline/locate/heads/, and in benchmarks/heads/blind/ three more frame heads,
+each blind to a third of the pictures, for the benchmark to score. Delete build/heads/ after changing the
+labels or the scenes.
 """
 
 import pickle
@@ -15,7 +16,7 @@ import numpy as np
 import torch
 
 from benchmarks.heads import examples, networks
-from benchmarks.heads.pictures import FOLDS, WORK, fold_of, open_pictures
+from benchmarks.heads.pictures import BLIND, FOLDS, WORK, fold_of, open_pictures
 from benchmarks.heads.scenes import Studio
 
 SHIPPED = Path(__file__).parents[1] / "pipeline" / "locate" / "heads"
@@ -62,15 +63,15 @@ def fit(network, loss, lessons, steps: int, file: Path) -> None:
     torch.onnx.export(head.eval(), sample, file, input_names=["tokens"], dynamic_axes=axes, dynamo=False)
 
 
-def fit_frame_head(file: Path, blind_to: int | None = None, steps: int = 3000) -> None:
+def fit_frame_head(file: Path, blind_to: int | None = None) -> None:
     folds = [fold for fold in range(FOLDS) if fold != blind_to]
     lessons = [each for fold in folds for seed in range(3) for each in lot(examples.frame_example, seed, fold)]
-    fit(networks.FrameHead, networks.frame_loss, lessons, steps, file)
+    fit(networks.FrameHead, networks.frame_loss, lessons, 1000 * len(folds), file)
 
 
-def fit_crop_head(file: Path, steps: int = 3000) -> None:
-    lessons = [each for seed in range(8) for each in lot(examples.crop_example, seed)]
-    fit(networks.CropHead, networks.crop_loss, lessons, steps, file)
+def fit_crop_head(file: Path) -> None:
+    lessons = [each for seed in range(6) for each in lot(examples.crop_example, seed)]
+    fit(networks.CropHead, networks.crop_loss, lessons, 1200, file)
 
 
 if __name__ == "__main__":
@@ -78,4 +79,4 @@ if __name__ == "__main__":
     fit_crop_head(SHIPPED / "crop.onnx")
     fit_frame_head(SHIPPED / "frame.onnx")
     for fold in range(FOLDS):
-        fit_frame_head(WORK / f"frame-blind-to-{fold}.onnx", fold)
+        fit_frame_head(BLIND / f"frame-{fold}.onnx", fold)

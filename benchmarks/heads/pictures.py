@@ -18,6 +18,7 @@ from benchmarks.data import data
 from wildprint.connectors.models.dinov2_graph import PIXEL_MEAN, PIXEL_SPREAD
 
 LABELS = Path(__file__).with_name("animals.csv")
+BLIND = Path(__file__).with_name("blind")
 WORK = Path(__file__).parents[2] / "build" / "heads"
 SIDE = 1024
 FOLDS = 3

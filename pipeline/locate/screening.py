@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from wildprint.pipeline.coats.coat import Coat
 from wildprint.schemas.records import View
 
-LEAST_LIKENESS = {"side": 0.55, "top": 0.3}  # backs look less alike than flanks, and less like any other species
-DOUBT = 0.13  # taken off that for one confirmed sighting, half as much for two, and so on
+LEAST_LIKENESS = {"side": 0.53, "top": 0.28}  # backs look less alike than flanks, and less like any other species
+DOUBT = 0.11  # taken off that for one confirmed sighting, half as much for two, and so on
 SHARE_OF_TYPICAL = 0.72
 NEAREST_HANDICAP = 0.12  # the nearest of many is near by chance
 
