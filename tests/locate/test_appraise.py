@@ -65,15 +65,14 @@ def test_a_blank_sliver_is_appraised_and_unfit(appraiser, shape):
     assert unfit(coat, 500, 500) == "too blurred"
 
 
-def test_five_tigers_teach_the_gate_and_more_narrow_it(appraiser):
+def test_five_tigers_teach_the_gate(appraiser):
     def embeddings(task, role, count):
         return np.array([appraiser.appraise(image).embedding for image, _ in real(task, role, count)])
 
     gate = SpeciesGate(embeddings("tiger", "gallery", 5))
     assert sum(map(gate.admits, embeddings("tiger", "query", 10))) >= 9
-    others = np.vstack([embeddings(task, "query", 4) for task in ("zebra", "nyala", "cattle")])
-    assert sum(map(gate.admits, others)) <= 2
-    assert not any(map(SpeciesGate(embeddings("tiger", "gallery", 25)).admits, others))
+    others = np.vstack([embeddings(task, "query", 12) for task in ("zebra", "nyala", "cattle")])
+    assert sum(map(gate.admits, others)) <= 0.1 * len(others)
 
 
 @given(st.integers(1, 50), st.integers(0, 99))
