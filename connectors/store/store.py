@@ -13,7 +13,7 @@ import duckdb
 from wildprint.connectors.settings_file import SETTINGS_FILE, read_settings, write_settings
 from wildprint.connectors.store.log import Log, Snapshot
 from wildprint.connectors.store.upkeep import delete_replaced
-from wildprint.connectors.store.views_file import literal, open_views, publish_views, stamp_for
+from wildprint.connectors.store.views_file import literal, open_views, publish_views, reused_afterwards, stamp_for
 from wildprint.schemas.errors import WildprintError
 from wildprint.schemas.settings import Settings
 
@@ -80,10 +80,14 @@ class Store:
 
     def query(self, sql: str, parameters: Parameters = (), **tables: "pa.Table") -> "pa.Table":
         """The result of one query, which may also read the Arrow `tables` by their names."""
-        with self.connect() as connection:
+        connection = self.connect()
+        with reused_afterwards(connection):
             for name, table in tables.items():
                 connection.register(name, table)
-            return connection.sql(sql, params=parameters).to_arrow_table()
+            result = connection.sql(sql, params=parameters).to_arrow_table()
+            for name in tables:
+                connection.unregister(name)
+            return result
 
     def rows(self, sql: str, parameters: Parameters = (), **tables: "pa.Table") -> list[dict[str, Any]]:
         return list(self.query(sql, parameters, **tables).to_pylist())

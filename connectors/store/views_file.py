@@ -2,6 +2,9 @@
 
 import glob
 import shutil
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -18,6 +21,8 @@ VIEWS_FILE = "wildprint.duckdb"
 
 # The scripts that keep small results as tables, and the stored tables that they read.
 CACHING_SCRIPTS = {"10_decisions.sql": ("decisions",), "15_clocks.sql": ("cameras", "deployments")}
+
+_spare_databases: deque[duckdb.DuckDBPyConnection] = deque(maxlen=2)
 
 
 class Stamp(NamedTuple):
@@ -52,12 +57,27 @@ def literal(text: str | None) -> str:
 def open_views(root: Path) -> tuple[duckdb.DuckDBPyConnection, Stamp | None]:
     """A read-only connection, with no stamp where the file is missing or unreadable."""
     # Attached to a database of its own, because connections to one path share one commit within a process.
-    connection = duckdb.connect()
+    try:
+        connection = _spare_databases.pop()
+    except IndexError:
+        connection = duckdb.connect(config={"enable_external_file_cache": False})
     try:
         connection.execute(f"ATTACH {literal(str(root / VIEWS_FILE))} AS project (READ_ONLY); USE project")
         return connection, Stamp(*connection.execute("SELECT stored.stamp()").fetchall()[0][0])
     except (duckdb.Error, TypeError):
         return connection, None
+
+
+@contextmanager
+def reused_afterwards(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    """Closes the project's files, and keeps the empty database: making one costs more than most queries."""
+    try:
+        yield
+        connection.execute("USE memory; DETACH DATABASE IF EXISTS project; DETACH DATABASE IF EXISTS draft")
+    except BaseException:
+        connection.close()
+        raise
+    _spare_databases.append(connection)
 
 
 def publish_views(root: Path, settings: Settings, snapshot: Snapshot) -> None:
@@ -67,7 +87,7 @@ def publish_views(root: Path, settings: Settings, snapshot: Snapshot) -> None:
         leftover.unlink()
     stamp = stamp_for(root, settings, snapshot)
     connection, present = open_views(root)
-    with connection:
+    with reused_afterwards(connection):
         # Views name their files through macros, so a commit need not bind them all again.
         if present is not None and present.definitions != stamp.definitions:
             present = None
