@@ -20,7 +20,7 @@ class RefusedMessage(WildprintError):
     """No later attempt would make this message usable."""
 
 
-class _Message(BaseModel, coerce_numbers_to_str=True, str_strip_whitespace=True):
+class Message(BaseModel, coerce_numbers_to_str=True, str_strip_whitespace=True):
     path: str
     camera: str | None = None
     station: str | None = None
@@ -54,17 +54,22 @@ class AllowedPaths:
         raise RefusedMessage(f"{named} is outside the places given with --allow")
 
 
-def named_file(message: bytes, allowed: AllowedPaths) -> MediaFile | None:
-    """From a path or URL, or a JSON object that has one as `path`. None for what a folder's listing would leave out."""
+def parse_message(message: bytes) -> Message:
+    """A path or URL, or a JSON object that has one as `path`."""
     if len(message) > MAX_MESSAGE_BYTES:
         raise RefusedMessage(f"it has {len(message):,} bytes; a message names a file, in {MAX_MESSAGE_BYTES:,} at most")
     try:
         text = message.decode("utf-8-sig").strip()
-        said = _Message.model_validate_json(text) if text.startswith("{") else _Message(path=text)
+        return Message.model_validate_json(text) if text.startswith("{") else Message(path=text)
     except UnicodeDecodeError:
         raise RefusedMessage("it is not UTF-8 text") from None
     except ValidationError as error:
         first = error.errors()[0]
         raise RefusedMessage(": ".join(map(str, (*first["loc"], first["msg"])))) from None
+
+
+def named_file(message: bytes, allowed: AllowedPaths) -> MediaFile | None:
+    """None for a name that a folder's listing would pass over, such as a capture's colour picture."""
+    said = parse_message(message)
     file = media_file(allowed.resolve(said.path))
     return file and replace(file, **said.model_dump(exclude={"path"}))

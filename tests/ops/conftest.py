@@ -51,7 +51,7 @@ def watching(project):
         with ThreadPoolExecutor(1) as thread:
             running = thread.submit(project.watch, *sources, stop=stop, **options)
             try:
-                yield lambda condition: until(lambda: running.result() if running.done() else condition())
+                yield lambda condition: until(lambda: running.result() if running.done() else condition(), 0.2)
             finally:
                 stop.set()
             running.result(TIMEOUT_S)
