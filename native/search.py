@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildprint.native.binding import lib, pointer
+from wildprint.native.descriptors import DIMS, LENGTH, check_descriptors
 
 TILE: int = lib.WP_SEARCH_TILE
 ROW_BITS: int = lib.WP_SEARCH_ROW_BITS
@@ -13,47 +14,50 @@ MAX_ROWS = 1 << ROW_BITS
 
 
 class DescriptorSets:
-    """Sets of descriptors (rows x dims bytes, each a value plus 128), searched where they lie."""
+    """Sets of descriptors, searched where they lie in memory."""
 
-    def __init__(self, sets: Sequence[NDArray[np.uint8]], dims: int) -> None:
-        if dims % 4 or not 0 < dims <= lib.WP_SEARCH_MAX_DIMS:
-            raise ValueError(f"descriptors cannot have {dims} dimensions")
-        for rows in sets:
-            if (
-                rows.dtype != np.uint8
-                or rows.shape[1:] != (dims,)
-                or len(rows) > MAX_ROWS
-                or not rows.flags.c_contiguous
-            ):
-                raise ValueError(f"a set must be at most {MAX_ROWS} contiguous rows of {dims} bytes")
-        self._dims = dims
+    def __init__(self, sets: Sequence[NDArray[np.uint8]]) -> None:
+        for descriptors in sets:
+            _check_set(descriptors)
         self._sets = tuple(sets)  # keeps the addresses valid
-        self._addresses = np.array([rows.ctypes.data for rows in sets], np.uint64)
-        self._rows = np.array([len(rows) for rows in sets], np.int32)
+        self._addresses = np.array([descriptors.ctypes.data for descriptors in sets], np.uint64)
+        self._sizes = np.array([len(descriptors) for descriptors in sets], np.int32)
 
-    def search(self, queries: NDArray[np.uint8], chosen: NDArray[np.intp] | None = None) -> NDArray[np.int32]:
-        """Each query's best match in each chosen set: sets x queries, to be read with `products` and `rows`.
-
-        Queries are descriptors like the sets' own; their values are clipped to 63 either way.
-        """
-        count, dims = len(queries), self._dims
-        signed = np.zeros((-(-count // TILE) * TILE, dims), np.int8)
-        signed[:count] = (queries.clip(128 - 63, 128 + 63) ^ 128).view(np.int8)
-        tiles = np.ascontiguousarray(signed.view(np.int32).reshape(-1, TILE, dims // 4).transpose(0, 2, 1))
-        offsets = -128 * signed.sum(axis=1, dtype=np.int32)
-        addresses, sizes = (
-            (self._addresses, self._rows) if chosen is None else (self._addresses[chosen], self._rows[chosen])
-        )
-        best = np.empty((len(sizes), len(signed)), np.int32)
-        lib.wp_search(
-            pointer(tiles.view(np.int8)), pointer(offsets), len(tiles), dims,
-            pointer(addresses), pointer(sizes), len(sizes), pointer(best),
-        )  # fmt: skip
-        return best[:, :count]
+    def search(self, queries: NDArray[np.uint8], chosen: NDArray[np.intp] | slice = slice(None)) -> NDArray[np.int32]:
+        """Each query's best match in each chosen set: sets x queries, to be read with `cosines` and `rows`."""
+        return _search(queries, self._addresses[chosen], self._sizes[chosen])
 
 
-def products(best: NDArray[np.int32]) -> NDArray[np.int32]:
-    return best >> ROW_BITS
+def search_blocks(queries: NDArray[np.uint8], blocks: NDArray[np.uint8]) -> NDArray[np.int32]:
+    """As `DescriptorSets.search`, in sets of one size: `blocks` is sets x rows x 64."""
+    count, size = blocks.shape[:2]
+    _check_set(blocks[0])
+    addresses = blocks.ctypes.data + blocks.strides[0] * np.arange(count)
+    return _search(queries, addresses.astype(np.uint64), np.full(count, size, np.int32))
+
+
+def _check_set(descriptors: NDArray[np.uint8]) -> None:
+    check_descriptors(descriptors)
+    if not 0 < len(descriptors) <= MAX_ROWS:
+        raise ValueError(f"a set holds from 1 to {MAX_ROWS} descriptors")
+
+
+def _search(queries: NDArray[np.uint8], addresses: NDArray[np.uint64], sizes: NDArray[np.int32]) -> NDArray[np.int32]:
+    count = len(queries)
+    signed = np.zeros((-(-count // TILE) * TILE, DIMS), np.int8)
+    signed[:count] = (queries ^ 128).view(np.int8)
+    tiles = np.ascontiguousarray(signed.view(np.int32).reshape(-1, TILE, DIMS // 4).transpose(0, 2, 1))
+    offsets = -128 * signed.sum(axis=1, dtype=np.int32)
+    best = np.empty((len(sizes), len(signed)), np.int32)
+    lib.wp_search(
+        pointer(tiles.view(np.int8)), pointer(offsets), len(tiles),
+        pointer(addresses), pointer(sizes), len(sizes), pointer(best),
+    )  # fmt: skip
+    return best[:, :count]
+
+
+def cosines(best: NDArray[np.int32]) -> NDArray[np.float32]:
+    return (best >> ROW_BITS).astype(np.float32) * np.float32(1 / LENGTH**2)
 
 
 def rows(best: NDArray[np.int32]) -> NDArray[np.int32]:

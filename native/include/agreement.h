@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-// `matches` is nine planes of `count` floats, `count` a multiple of 16: x and y in the query, u and v in the reference,
+// `matches` is nine planes of `count` floats: x and y in the query, u and v in the reference,
 // the linear map (ux, uy, vx, vy) that the match implies around itself, and its weight.
 // support[i] = the summed weight of the other matches, from `nearest` to `reach` away in the query, that land within
 // sqrt(slack^2 + (stretch * distance)^2) of where match i's map puts them. Each fades to nothing at that limit.

@@ -4,14 +4,15 @@
 #include "descriptors.h"
 #include "forms.h"
 
-typedef float Planes[WP_ORIENTATIONS][WP_CELLS_MAX_WIDTH];
+enum { PITCH = WP_CELLS_MAX_WIDTH + 80 };  // planes a power of two apart would evict each other from the cache
+typedef float Planes[WP_ORIENTATIONS][PITCH];
 
 static inline float positive(float value) { return value > 0 ? value : 0; }
 
 // Splits one row's gradients between the two nearest of eight directions, and adds them to two rows of cells.
 // Strength is the root of the gradient's length, so that faint stripes count beside hard shadows.
 WP_LOOPS add_row(const uint8_t *restrict row, int width, float upper_share,
-                 float (*restrict upper)[WP_CELLS_MAX_WIDTH], float (*restrict lower)[WP_CELLS_MAX_WIDTH]) {
+                 float (*restrict upper)[PITCH], float (*restrict lower)[PITCH]) {
     for (int x = 1; x < width - 1; x++) {
         float dx = (float)(row[x + 1] - row[x - 1]), dy = (float)(row[x + width] - row[x - width]);
         float across = fabsf(dx), down = fabsf(dy), scale = 1 / sqrtf(across + down + 2);
@@ -30,8 +31,8 @@ WP_LOOPS add_row(const uint8_t *restrict row, int width, float upper_share,
 }
 
 // Pools a finished row of cells along the row.
-WP_LOOPS pool(Planes planes, int width, int cell, float *restrict cells) {
-    float pixels[WP_CELLS_MAX_WIDTH][WP_ORIENTATIONS];
+WP_LOOPS pool(Planes planes, int width, int cell, uint8_t *restrict cells) {
+    float pixels[WP_CELLS_MAX_WIDTH][WP_ORIENTATIONS], pooled[WP_CELLS_MAX_WIDTH * WP_ORIENTATIONS];
     for (int x = 0; x < width; x++)
         for (int o = 0; o < WP_ORIENTATIONS; o++) pixels[x][o] = planes[o][x];
     for (int column = 0; column < width / cell; column++) {
@@ -42,17 +43,20 @@ WP_LOOPS pool(Planes planes, int width, int cell, float *restrict cells) {
             memcpy(&pixel, pixels[x], sizeof pixel);
             sums += pixel * (float)(cell - __builtin_abs(x - centre));
         }
-        memcpy(cells + column * WP_ORIENTATIONS, &sums, sizeof sums);
+        memcpy(pooled + column * WP_ORIENTATIONS, &sums, sizeof sums);
     }
-    for (int i = 0; i < width / cell * WP_ORIENTATIONS; i++) cells[i] = sqrtf(cells[i] / (float)(cell * cell));
+    for (int i = 0; i < width / cell * WP_ORIENTATIONS; i++) {
+        float level = sqrtf(pooled[i]) * (36 / (float)cell) + 0.5f;
+        cells[i] = (uint8_t)(int32_t)(level < 127 ? level : 127);
+    }
 }
 
-WP_LOOPS orientation_cells(const uint8_t *image, int width, int height, int cell, float *cells) {
+WP_LOOPS orientation_cells(const uint8_t *image, int width, int height, int cell, uint8_t *cells) {
     Planes planes[2];
     for (int o = 0; o < WP_ORIENTATIONS; o++) memset(planes[0][o], 0, width * sizeof(float));
     // The pixel rows from one cell's centre to the next feed those two rows of cells.
     for (int row = -1; row < height / cell; row++) {
-        float(*upper)[WP_CELLS_MAX_WIDTH] = planes[(row + 1) % 2], (*lower)[WP_CELLS_MAX_WIDTH] = planes[(row + 2) % 2];
+        float(*upper)[PITCH] = planes[(row + 1) % 2], (*lower)[PITCH] = planes[(row + 2) % 2];
         for (int o = 0; o < WP_ORIENTATIONS; o++) memset(lower[o], 0, width * sizeof(float));
         for (int below = 0; below < cell; below++) {
             int y = row * cell + cell / 2 + below;
@@ -63,4 +67,4 @@ WP_LOOPS orientation_cells(const uint8_t *image, int width, int height, int cell
 }
 
 WP_IN_EVERY_FORM(wp_orientation_cells, orientation_cells,
-                 (const uint8_t *image, int width, int height, int cell, float *cells), (image, width, height, cell, cells))
+                 (const uint8_t *image, int width, int height, int cell, uint8_t *cells), (image, width, height, cell, cells))

@@ -1,6 +1,6 @@
 """From probabilities to a call. A wrong match undercounts and a false `new` overcounts, so doubt goes to a person."""
 
-from collections.abc import Iterable
+from collections.abc import Set
 
 from wildprint.pipeline.identify.ranking import Call
 
@@ -9,13 +9,11 @@ NEW_FROM = 0.9  # probability of none of the catalog
 FLANKS = frozenset({"left", "right"})
 
 
-def flanks_all_have_shown(shown: Iterable[Iterable[str | None]]) -> frozenset[str]:
-    """The flanks that every individual has among its references' sides. An unknown side shows neither."""
-    return FLANKS.intersection(*shown)
+def can_prove_new(side: str | None, shown_by_all: Set[str]) -> bool:
+    """Whether failing to match means anything, given the flanks that every known individual has shown.
 
-
-def can_prove_new(side: str | None, shown_by_all: frozenset[str]) -> bool:
-    """Whether failing to match means anything: an unknown side may be either flank, so it needs both."""
+    A sighting of unknown side may be of either flank, so it needs both.
+    """
     return side in shown_by_all or shown_by_all == FLANKS
 
 

@@ -1,0 +1,102 @@
+"""A catalog's references, ready to rank a coat against."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from wildprint.pipeline.coats.canvas import draw_canvas
+from wildprint.pipeline.coats.catalog import Catalog
+from wildprint.pipeline.coats.coat import Coat
+from wildprint.pipeline.coats.features import read_features
+from wildprint.pipeline.coats.recipes import recipe_for
+from wildprint.pipeline.identify import calibration, calls
+from wildprint.pipeline.identify.calibration import Evidence
+from wildprint.pipeline.identify.ranking import CANDIDATES_KEPT, Candidate, Ranking
+from wildprint.schemas.records import Profile, View
+
+
+class Inquiry(NamedTuple):
+    """What a search found, before it is calibrated."""
+
+    references: list[tuple[str, str]]  # an individual and its best reference; those with evidence come first
+    evidence: list[Evidence]
+    individuals: int  # that could have been found
+    could_be_new: bool
+
+
+class CoatIndex:
+    """Threads may share one."""
+
+    def __init__(self, references: pa.Table, profile: Profile, view: View) -> None:
+        """`references` has reference_id, individual, side and features, whose memory is used where it lies."""
+        self._profile, self._view, self._recipe = profile, view, recipe_for(profile, view)
+        columns = [references[name].to_pylist() for name in ("individual", "reference_id", "side")]
+        stored = [features.as_buffer() for features in references["features"]]
+        rows = sorted(zip(*columns, stored, strict=True), key=lambda row: row[:2])
+        self._numbers = {name: number for number, name in enumerate(sorted(set(columns[0])))}
+        self._names = [(individual, reference_id) for individual, reference_id, *_ in rows]
+        self._owners = np.array([self._numbers[row[0]] for row in rows], np.intp)
+        self._sides = [row[2] for row in rows]
+        self._features = [read_features(row[3]) for row in rows]
+        self._catalog = Catalog(self._features, self._owners, self._recipe)
+        self._has_shown = {
+            flank: np.bincount(self._owners, [side == flank for side in self._sides]) > 0 for flank in calls.FLANKS
+        }
+
+    def rank(self, coat: Coat, exclude: Collection[str] = ()) -> Ranking:
+        """The best individuals, other than `exclude`. A candidate's score is its log odds against a stranger."""
+        inquiry = self.inquire(coat, exclude)
+        if not inquiry.individuals:
+            return Ranking([], "new")
+        return ranking_from(inquiry, calibration.log_odds(inquiry.evidence, inquiry.individuals, self._profile))
+
+    def inquire(self, coat: Coat, exclude: Collection[str] = ()) -> Inquiry:
+        included = np.ones(len(self._numbers), bool)
+        included[[self._numbers[name] for name in exclude if name in self._numbers]] = False
+        if not included.any():
+            return Inquiry([], [], 0, True)
+        findings = self._catalog.search(draw_canvas(coat, self._recipe), np.flatnonzero(included[self._owners]))
+        scores = {number: alignment.score for number, alignment in findings.alignments.items()}
+        best: dict[str, int] = {}
+        for number in [*sorted(scores, key=scores.__getitem__, reverse=True), *findings.references]:
+            best.setdefault(self._names[number][0], number)
+            if len(best) == CANDIDATES_KEPT:
+                break
+        evidence = [
+            Evidence(
+                scores[number],
+                findings.agreements[number],
+                self._resemblance(coat, self._owners[number]),
+                {coat.side, self._sides[number]} == calls.FLANKS,
+            )
+            for number in best.values()
+            if number in scores
+        ]
+        shown_by_all = {flank for flank, shown in self._has_shown.items() if shown[included].all()}
+        could_be_new = self._view == "top" or calls.can_prove_new(coat.side, shown_by_all)
+        return Inquiry([self._names[number] for number in best.values()], evidence, int(included.sum()), could_be_new)
+
+    def _resemblance(self, coat: Coat, owner: int) -> float:
+        if coat.embedding is None:
+            return 0.0
+        own = self._features[slice(*np.searchsorted(self._owners, [owner, owner + 1]))]
+        return max((float(one.embedding @ coat.embedding) for one in own if len(one.embedding)), default=0.0)
+
+
+def ranking_from(inquiry: Inquiry, log_odds: NDArray[np.float64]) -> Ranking:
+    """`log_odds` has one value for each of the inquiry's evidence, then one for all the other individuals together."""
+    close, missed = log_odds[:-1], log_odds[-1]
+    # The others come after every close look, and share some of their odds in the order of the search.
+    others = close.min(initial=missed - 2) - 0.5 * np.arange(1, len(inquiry.references) - len(close) + 1)
+    scores = np.concatenate([close, others])
+    probabilities = calibration.probabilities(np.append(scores, missed))
+    order = np.argsort(-scores, kind="stable").tolist()
+    candidates = [
+        Candidate._make((*inquiry.references[row], scores[row].item(), probabilities[row].item())) for row in order
+    ]
+    # A coat that matches nothing at all, not even as strangers do, is a blank or a smear: it proves nothing.
+    could_be_new = inquiry.could_be_new and any(evidence.alignment > 0 for evidence in inquiry.evidence)
+    return Ranking(candidates, calls.call(candidates[0].probability, 1 - float(probabilities.sum()), could_be_new))

@@ -1,0 +1,69 @@
+"""How finely, and from how many directions, each profile looks at a coat."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from wildprint.native.agreement import Neighbourhood
+from wildprint.schemas.records import Profile, View
+
+
+class Pose(NamedTuple):
+    """A way to redraw the query so that it may look like a reference taken from elsewhere."""
+
+    scale: float = 1.0
+    stretch: float = 1.0  # across, against down
+    turn: float = 0.0  # degrees
+    shear: float = 0.0
+
+
+@dataclass(frozen=True)
+class Recipe:
+    crop_side: int
+    size: int  # pixels in one body unit: the square root of the animal's area
+    cell: int  # pixels, for stored descriptors
+    fine_cell: int  # pixels, for comparing aligned coats
+    torso: float  # how much more the thick of the body counts than its limbs and outline, from 0 to 1
+    stored: int  # descriptors of a reference, at most
+    poses: tuple[Pose, ...]  # tried on every shortlisted reference
+    probes: int  # descriptors of a query, over those poses
+    further_poses: tuple[Pose, ...]  # tried on the references that are verified
+    further_probes: int
+    neighbourhood: Neighbourhood  # in body units
+    shortlisted: int  # references that each stage keeps
+    verified: int
+    aligned: int
+    radii: tuple[int, ...]  # in fine cells: how far each round of alignment looks
+
+
+_UPRIGHT = (Pose(),)
+_OBLIQUE = (
+    Pose(0.8), Pose(1.25), Pose(turn=16), Pose(turn=-16),
+    Pose(1.12, 0.68), Pose(0.9, 1.45), Pose(1.2, 0.48), Pose(0.85, 2.0),
+)  # fmt: skip
+
+
+def _turns(count: int) -> tuple[Pose, ...]:
+    return tuple(Pose(turn=360 * step / count) for step in range(count))
+
+
+_ACCURATE = Recipe(
+    crop_side=512, size=190, cell=5, fine_cell=4, torso=0.8, stored=1024,
+    poses=_UPRIGHT, probes=384, further_poses=_OBLIQUE, further_probes=1024,
+    neighbourhood=Neighbourhood(0.04, 0.3, 0.04, 0.2), shortlisted=192, verified=24, aligned=10, radii=(3, 2),
+)  # fmt: skip
+_FAST = replace(
+    _ACCURATE, crop_side=400, size=160, cell=5, torso=0.0, stored=768, probes=192, further_poses=(), further_probes=0,
+    shortlisted=24, verified=6, aligned=3, radii=(2,),
+)  # fmt: skip
+
+
+def recipe_for(profile: Profile, view: View) -> Recipe:
+    recipe = _ACCURATE if profile == "accurate" else _FAST
+    if view == "side":
+        return recipe
+    # A back seen from above may point anywhere, fills its picture with few pixels, and bears patches, not stripes.
+    turns = 24 if profile == "accurate" else 16
+    return replace(
+        recipe, size=56, cell=5, fine_cell=3, torso=0.0, poses=_turns(turns), probes=turns * 48,
+        further_poses=(), further_probes=0, neighbourhood=Neighbourhood(0.06, 0.7, 0.08, 0.2),
+    )  # fmt: skip
