@@ -24,7 +24,7 @@ def large_project(
 ) -> Project:
     """One sighting a frame, five frames a visit, over a year. With no `crop_side`, only references have crops."""
     project = Project.init(folder, profile="fast", timezone="Asia/Kolkata", species="Panthera tigris")
-    maker = _Maker(Store(folder), cameras, individuals)
+    maker = Maker(Store(folder), cameras, individuals)
     maker.enrol()
     pictures = crop_side and [encode_crop(photograph(animal, 1, size=crop_side)) for animal in range(PICTURES)]
     for numbers in np.array_split(np.arange(sightings), commits):
@@ -45,7 +45,7 @@ def _table(name: str, length: int, **columns: object) -> pa.Table:
     return pa.table(arrays, pa.schema(fields))
 
 
-class _Maker:
+class Maker:
     def __init__(self, store: Store, cameras: int, individuals: int) -> None:
         self.store, self.random = store, np.random.default_rng(0)
         self.cameras = pa.array([key_of("camera", number) for number in range(cameras)])

@@ -35,7 +35,9 @@ def trail_links(workshop: Workshop, trails: Sequence[Unmatched], progress: Progr
             index.rank(dict(traces["measurements"][rows[shown.sighting_id]].as_py()), shown.side)
             for shown in trail.shown
         ]
-        found |= {(number, int(other.individual)): max(other.score + HANDICAP, UNLIKE) for other in pool(rankings).candidates}
+        found |= {
+            (number, int(other.individual)): max(other.score + HANDICAP, UNLIKE) for other in pool(rankings).candidates
+        }
         progress("Comparing unmatched trails", number + 1, len(trails))
     return {
         (min(pair), max(pair)): (log_odds + found.get((pair[1], pair[0]), UNLIKE)) / 2

@@ -7,10 +7,11 @@ import pyarrow as pa
 
 from wildprint.connectors.store.store import Store
 from wildprint.pipeline.catalog.references import current_catalog
+from wildprint.pipeline.catalog.reprocessing import Progress
 from wildprint.pipeline.ingest.listing import listed_tasks, new_tasks
 from wildprint.pipeline.ingest.work import Job
 from wildprint.pipeline.running import begin_run, process, runner_for
-from wildprint.pipeline.workshop import workshop_for
+from wildprint.pipeline.workshop import Workshop, workshop_for
 from wildprint.progress import polling, progress_bar
 
 _SUMMARY = """
@@ -33,7 +34,8 @@ FROM (
         count(*) FILTER (status = 'matched') AS matched,
         count(*) FILTER (status = 'review') AS review,
         count(*) FILTER (status = 'new') AS new,
-        count(*) FILTER (status = 'set_aside') AS set_aside
+        count(*) FILTER (status = 'set_aside') AS set_aside,
+        count(DISTINCT proposal) AS proposals
     FROM sightings WHERE run_id = $run AND $ranked
 ), (
     SELECT count(*) AS enrolled FROM derived.effects
@@ -62,8 +64,16 @@ def ingest(job: Job, sources: Sequence[str], detections: Path | None, beam_optio
             if job.enrolling:
                 show("Describing references", 0, None)
                 current_catalog(workshop)
+            elif not store.rows("FROM derived.confirmed LIMIT 1"):
+                _propose(workshop, show)  # with a catalog, `reprocess` and `review` do this
     ranked = bool(tasks) and not job.enrolling
     return store.query(_SUMMARY, {"run": job.run_id, "listed": len(listed), "since": since, "ranked": ranked})
+
+
+def _propose(workshop: Workshop, progress: Progress) -> None:
+    from wildprint.pipeline.population.proposals import refresh_proposals
+
+    refresh_proposals(workshop, progress)
 
 
 def _files_on_record(store: Store) -> int:

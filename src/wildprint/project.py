@@ -153,10 +153,14 @@ class Project:
 
         from wildprint.pipeline.catalog.reprocessing import reprocess
         from wildprint.pipeline.ingest.work import Job
+        from wildprint.pipeline.population.proposals import refresh_proposals
+        from wildprint.pipeline.workshop import workshop_for
         from wildprint.progress import progress_bar
 
         with progress_bar("Loading") as show:
-            return pa.Table.from_pylist([reprocess(Job(str(self.path)), show)._asdict()])
+            counts = reprocess(Job(str(self.path)), show)._asdict()
+            proposed = refresh_proposals(workshop_for(self.path), show)
+        return pa.Table.from_pylist([counts | {"proposals": proposed.proposals}])
 
     def verify(self, *, restore: bool = False) -> "pa.Table":
         """The stored files that differ from the commit log. `restore` first goes back to the last whole commit."""

@@ -55,6 +55,10 @@ def report_run(project: Project, counts: dict[str, Any]) -> None:
         f"{counts['new']:,} look new, {counts['set_aside']:,} set aside, {counts['empty']:,} empty, "
         f"{counts['rejected']:,} rejected."
     )
+    if counts["proposals"]:
+        say(f"They fall into {counted(counts['proposals'], 'proposed individual')}, to accept in `wildprint review`.")
+    elif counts["new"] and not counts["individuals"]:
+        say("The catalog is empty. In `wildprint review`, pick your species and name its individuals.")
     if counts["waiting"]:
         say(
             f"{counted(counts['waiting'], 'frame')} will be looked at again when more frames of the same camera arrive."

@@ -30,4 +30,7 @@ def verify(
 def reprocess(project: ProjectFolder) -> None:
     """Bring stored results up to the present catalog, models and settings."""
     counts = Project(project).reprocess().to_pylist()[0]
-    say(f"Extracted {counted(counts['extracted'], 'sighting')} again, and ranked {counts['ranked']:,}.")
+    say(
+        f"Extracted {counted(counts['extracted'], 'sighting')} again and ranked {counts['ranked']:,}. "
+        f"Proposed individuals: {counts['proposals']:,}."
+    )
