@@ -28,7 +28,8 @@ class Canvas:
     def weights_at(self, points: NDArray[np.float32]) -> NDArray[np.float32]:
         """From 0 to 1 at each of n x 2 pixel positions, and 0 off the canvas."""
         on_grid = points * (WEIGHT_GRID / np.array(self.grey.shape[::-1], np.float32)) - 0.5
-        sampled = cv2.remap(self.weights, on_grid[None], np.empty(0), cv2.INTER_LINEAR)
+        across, down = np.ascontiguousarray(on_grid.T)[:, None]
+        sampled = cv2.remap(self.weights, across, down, cv2.INTER_LINEAR)
         return np.asarray(sampled[0], np.float32) / np.float32(255)
 
 
