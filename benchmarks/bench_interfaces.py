@@ -148,7 +148,7 @@ def figures() -> str:
         others = (
             f"`wildprint --help` takes {_seconds(partial(wildprint, '--help')):.2f} s, `wildprint demo` "
             f"{demo_seconds:.1f} s, and `wildprint reprocess` on the small project "
-            f"{wildprint('reprocess', small.path).seconds:.1f} s. A commit of 100 sightings takes {new:.0f} ms in a new "
-            f"project and {old:.0f} ms in the large one, {old / new:.1f} times as long."
+            f"{wildprint('reprocess', small.path).seconds:.1f} s. A commit of 100 sightings takes "
+            f"{new:.0f} ms in a new project and {old:.0f} ms in the large one, {old / new:.1f} times as long."
         )
     return "\n\n".join((table(actions.values()), table(views), others))

@@ -57,5 +57,8 @@ def figures() -> str:
         )
     theirs = sum(row["HotSpotter, ms"] for row in cost)
     accurate, fast = (theirs / sum(row[f"`{profile}`, ms"] for row in cost) for profile in PROFILES)
-    ratios = f"Summed over the tasks, HotSpotter uses {accurate:.0f} times the CPU of `accurate` and {fast:.0f} times that of `fast`."
+    ratios = (
+        f"Summed over the tasks, HotSpotter uses {accurate:.0f} times the CPU of `accurate` "
+        f"and {fast:.0f} times that of `fast`."
+    )
     return "\n\n".join((table(accuracy), table(cost), ratios))

@@ -62,13 +62,13 @@ def _extract(workshop: Workshop, rows: dict[str, Row], corrected: dict[str, Row]
     from wildprint.pipeline.ingest.print_sightings import traced
     from wildprint.pipeline.prints import Levelled, level
 
+    model = workshop.print_model()
     # Levelling the source again, where it is still there, takes in a corrected calibration.
     try:
         data = read_bytes(row["path"])
-        levelled = level(read_capture(row["path"], data)) if content_key(data) == row["media_id"] else None
+        levelled = level(read_capture(row["path"], data), model) if content_key(data) == row["media_id"] else None
     except (UnusableFile, OSError):
         levelled = None
-    model = workshop.print_model()
     if model is None or (crop["version"] == model.version and (not levelled or levelled.to_bytes() == crop["image"])):
         return None
     side = corrected_side(row, corrected.get(row["sighting_id"]))

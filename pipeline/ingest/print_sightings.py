@@ -24,10 +24,10 @@ def print_sightings(workshop: Workshop, task: Task, data: bytes) -> tuple[Camera
     metadata = CameraMetadata(capture.depth.shape[1], capture.depth.shape[0], capture.captured_at)
     trail = task.file.trail or capture.trail
     row |= dict.fromkeys(("side", "listed_side"), label.side or capture.foot)
-    levelled = level(capture)
+    model = workshop.print_model()
+    levelled = level(capture, model)
     if levelled is None:
         return metadata, trail, []
-    model = workshop.print_model()
     if model is None:
         raise UnusableForNow("the project has no footprint model yet; learn one with `wildprint train-prints`")
     sighting = traced(row, levelled, model)

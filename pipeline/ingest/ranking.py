@@ -11,9 +11,9 @@ from wildprint.pipeline.workshop import in_parallel, workshop_for
 
 def rank_batch(job: Job, outcomes: list[Outcome]) -> list[Outcome]:
     sightings = [sighting for outcome in outcomes for sighting in outcome.sightings]
-    if sightings and not job.enrolling:
+    if unnamed := [sighting for sighting in sightings if not (job.enrolling and sighting.individual)]:
         catalog = current_catalog(workshop_for(job.project))
-        in_parallel(partial(rank, catalog, even_if_set_aside=job.cropped), sightings)
+        in_parallel(partial(rank, catalog, even_if_set_aside=job.cropped), unnamed)
     for outcome in outcomes:
         _number_lanes(outcome.sightings)
     for sighting in sightings:

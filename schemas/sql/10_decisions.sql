@@ -42,6 +42,9 @@ GROUP BY sighting_id;
 CREATE OR REPLACE TABLE derived.confirmed AS
 SELECT sighting_id AS reference_id, individual, decided_in FROM derived.verdicts WHERE individual IS NOT NULL;
 
+CREATE OR REPLACE TABLE derived.known AS
+SELECT individual, min(decided_in) AS known_since FROM derived.confirmed GROUP BY individual;
+
 -- Sightings that may have served as references for another animal than they do now, if for any.
 CREATE OR REPLACE TABLE derived.moved AS
 SELECT sighting_id AS reference_id

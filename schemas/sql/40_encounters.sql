@@ -30,11 +30,13 @@ SELECT
         ELSE unfit
     END AS set_aside_reason,
     coalesce(set_aside_reason IN ('other species', 'not an animal'), false) AS is_foreign,
+    coalesce(t.call, s.call) = 'new' AS looked_new,
     CASE
         WHEN v.individual IS NOT NULL THEN 'confirmed'
         WHEN set_aside_reason IS NOT NULL THEN 'set_aside'
         WHEN coalesce(t.call, s.call) = 'matched' AND candidate IS NOT NULL THEN 'matched'
-        WHEN coalesce(t.call, s.call) = 'new' THEN 'new'
+        -- An animal that joined the catalog since the ranking may be this one.
+        WHEN looked_new AND catalog_commit >= (SELECT coalesce(max(known_since), 0) FROM derived.known) THEN 'new'
         ELSE 'review'
     END AS own_status,
     CASE own_status WHEN 'confirmed' THEN v.individual WHEN 'matched' THEN candidate END AS own_individual
@@ -85,7 +87,7 @@ SELECT
     *,
     hash(stretch, lane, if(animals > 1, camera, '')) AS track,
     CASE
-        WHEN own_status = 'new' THEN ''
+        WHEN own_status IN ('new', 'review') AND looked_new THEN ''
         WHEN own_status = 'review' AND chance >= 0.5 THEN candidate
     END AS leaning,
     hash(track, own_individual, has_exclusions, leaning, if(leaning IS NULL, 0, catalog_commit)) AS piece
@@ -95,7 +97,6 @@ FROM derived.placed JOIN derived.ticks USING (tick);
 -- and leaned elsewhere. An encounter is one named animal's pieces of a visit, or else the rest of a track.
 CREATE VIEW derived.pieces AS
 WITH
-    known AS (SELECT individual AS sole, min(decided_in) AS known_since FROM derived.confirmed GROUP BY 1),
     pieces AS (
         SELECT
             piece,
@@ -128,9 +129,9 @@ SELECT
         WHEN own_individual IS NOT NULL THEN own_individual
         WHEN has_exclusions OR (leaning <> sole AND known_since <= catalog_commit) THEN NULL
         ELSE sole
-    END AS individual,
-    if(individual IS NULL, track, hash(visit, individual)) AS encounter
-FROM pieces LEFT JOIN (tracks JOIN known USING (sole)) USING (track);
+    END AS name,
+    if(name IS NULL, track, hash(visit, name)) AS encounter
+FROM pieces LEFT JOIN (tracks JOIN derived.known k ON k.individual = sole) USING (track);
 
 CREATE VIEW sightings AS
 SELECT
@@ -165,7 +166,7 @@ SELECT
     run_id
 FROM derived.judged
 JOIN (
-    SELECT unnest(members) AS member, individual, encounter_id
+    SELECT unnest(members) AS member, name AS individual, encounter_id
     FROM (SELECT *, 'enc-' || min(first_id) OVER (PARTITION BY encounter) AS encounter_id FROM derived.pieces)
 ) n ON member = hash(sighting_id)
 LEFT JOIN stored.proposals p USING (sighting_id);
@@ -182,7 +183,7 @@ WITH pooled AS (
         arg_min_null(timezone, first_clock) AS timezone,
         min(local_start) AS local_start,
         max(local_end) AS local_end,
-        any_value(individual) AS individual,
+        any_value(name) AS individual,
         CASE min(precedence)
             WHEN 1 THEN 'confirmed'
             WHEN 2 THEN 'matched'

@@ -13,6 +13,7 @@ from wildprint.pipeline.ingest.work import Job
 from wildprint.pipeline.running import begin_run, process, runner_for
 from wildprint.pipeline.workshop import Workshop, workshop_for
 from wildprint.progress import polling, progress_bar
+from wildprint.schemas.settings import Settings
 
 _SUMMARY = """
 SELECT *
@@ -47,12 +48,16 @@ FROM (
 
 
 def ingest(job: Job, sources: Sequence[str], detections: Path | None, beam_options: Sequence[str]) -> pa.Table:
+    if not job.enrolling:
+        workshop_for(job.project)  # a mistyped project is told before a long listing
     if beam_options:
         runner_for(*beam_options)
-    workshop = workshop_for(job.project)
-    store, since = workshop.store, workshop.store.log.head().number
     with progress_bar("Listing") as show:
         listed = listed_tasks(job, sources, detections)
+        if job.enrolling:  # only now, so that swapped arguments leave nothing in the folder of pictures
+            Store.create(Path(job.project), Settings())
+        workshop = workshop_for(job.project)
+        store, since = workshop.store, workshop.store.log.head().number
         tasks = new_tasks(store, job, listed)
         if tasks:
             show("Loading", 0, None)

@@ -57,7 +57,6 @@ class Project:
         from wildprint.ingestion import ingest
         from wildprint.pipeline.ingest.work import Job
 
-        self.init(self.path)
         job = Job(str(self.path), cropped, enrolling=True)
         return ingest(job, [str(source)], Path(detections) if detections else None, ())
 

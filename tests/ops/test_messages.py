@@ -34,7 +34,9 @@ def test_allowed_names(inbox):
     assert parse_message(b'\xef\xbb\xbf {"path": "a.jpg", "camera": 7}\r\n').camera == "7"
 
 
-@given(st.binary() | st.lists(st.sampled_from(["..", "/", "out", "a.jpg", "file://", "."])).map("".join).map(str.encode))
+@given(
+    st.binary() | st.lists(st.sampled_from(["..", "/", "out", "a.jpg", "file://", "."])).map("".join).map(str.encode)
+)
 def test_any_message_is_refused_or_stays_inside(inbox, message):
     try:
         file = named_file(message, AllowedPaths([str(inbox)]))

@@ -114,13 +114,15 @@ def test_bad_messages_are_dropped_and_a_late_file_is_waited_for(project, broker,
         shutil.move(private, inbox / "late.jpg")
         wait(lambda: broker.unacknowledged() == 0)
     assert caplog.messages.count("message refused") == 3
-    assert rows(project, "SELECT path FROM media WHERE run_id = (SELECT max(run_id) FROM runs WHERE command = 'watch')") == [
-        (str(inbox / "late.jpg"),)
-    ]
+    assert rows(
+        project, "SELECT path FROM media WHERE run_id = (SELECT max(run_id) FROM runs WHERE command = 'watch')"
+    ) == [(str(inbox / "late.jpg"),)]
     assert rows(project, "FROM rejects") == []
 
 
-@pytest.mark.parametrize("url", ["nats://127.0.0.1:1", "nats://me:pa/ss@127.0.0.1:1/a", "nats://127.0.0.1:1/a?durable=b"])
+@pytest.mark.parametrize(
+    "url", ["nats://127.0.0.1:1", "nats://me:pa/ss@127.0.0.1:1/a", "nats://127.0.0.1:1/a?durable=b"]
+)
 def test_a_malformed_url_is_refused_without_its_password(project, tmp_path, url):
     with pytest.raises(WildprintError, match="is not of the form") as refusal:
         project.watch(url, allow=[tmp_path])

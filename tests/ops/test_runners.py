@@ -42,7 +42,9 @@ def test_dask_gives_the_local_rows_though_a_worker_is_killed(project, cards, tmp
         Command("run", project.path, cards.folder, "--", *cluster.options) as run,
     ):
         notes = project.path / "store" / "decoding"
-        until(lambda: sum("IMG" in note.read_text() for note in notes.glob("*")) or run.process.poll() is not None, 0.01)
+        until(
+            lambda: sum("IMG" in note.read_text() for note in notes.glob("*")) or run.process.poll() is not None, 0.01
+        )
         for worker in cluster.workers:
             listening = {c.laddr.ip for c in psutil.Process(worker.pid).net_connections() if c.status == "LISTEN"}
             assert listening == {"127.0.0.1"}

@@ -86,6 +86,14 @@ def test_grouping(tmp_path, case):
     assert rows(project_with(tmp_path, sightings, FACING), ENCOUNTERS) == expected
 
 
+def test_a_stranger_is_no_longer_called_new_once_the_catalog_has_grown(tmp_path):
+    project = project_with(
+        tmp_path, [seen("a", 0, "matched", "A"), seen("b", 5, "new", "B"), seen("c", 900, "new", "B")]
+    )
+    project.decide("new", key_of("c"), name="C")
+    assert rows(project, ENCOUNTERS) == [("a", "matched", "A"), ("b", "review", None), ("c", "confirmed", "C")]
+
+
 def test_the_order_of_arrival_changes_nothing(tmp_path):
     chance = random.Random(0)
     sightings = []

@@ -39,5 +39,7 @@ def decide(
     sightings = made["sighting_ids"] and counted(len(made["sighting_ids"]), "sighting")
     details = ", ".join(filter(None, (made["individual"], made["value"], sightings)))
     print(printable(f"Decision {made['decision_id']}: {made['action']} ({details})"))
+    if made["action"] in ("new", "split", "pick"):
+        say("`wildprint reprocess` takes this into account for the other sightings.")
     if made["action"] != "undo":
         say(f"To take it back: wildprint decide {project} undo {made['decision_id']}")
