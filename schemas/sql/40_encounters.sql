@@ -36,11 +36,12 @@ SELECT
         WHEN set_aside_reason IS NOT NULL THEN 'set_aside'
         WHEN coalesce(t.call, s.call) = 'matched' AND candidate IS NOT NULL THEN 'matched'
         -- An animal that joined the catalog since the ranking may be this one.
-        WHEN looked_new AND catalog_commit >= (SELECT coalesce(max(known_since), 0) FROM derived.known) THEN 'new'
+        WHEN looked_new AND catalog_commit >= last_addition THEN 'new'
         ELSE 'review'
     END AS own_status,
     CASE own_status WHEN 'confirmed' THEN v.individual WHEN 'matched' THEN candidate END AS own_individual
 FROM stored.sightings s
+CROSS JOIN (SELECT coalesce(max(known_since), 0) AS last_addition FROM derived.known)
 JOIN derived.clocks c ON s.camera_key = c.camera_key AND derived.in_span(camera_time, span_from, span_until)
 LEFT JOIN derived.verdicts v ON v.sighting_id = s.sighting_id
 LEFT JOIN derived.confirmed r ON r.reference_id = s.reference_id
