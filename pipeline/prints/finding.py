@@ -14,7 +14,7 @@ from wildprint.schemas.rgbd import Capture
 OVERVIEW_SIZE, OVERVIEW_PIXEL_MM = 208, 3.0
 FRAME_UP = np.array([0.0, -1.0, 0.0])
 OFF_CENTRE_MM = 80.0
-LEAST_EVIDENCE = 2.0
+LEAST_EVIDENCE = 2.1  # bare sand seldom reaches 2, and a print that people can see seldom falls under 2.7
 LEAST_SEEN = 0.8  # of the ground round a print
 
 # Four toes in an arc before a pad, the size of a tiger's, and the sizes at which it is looked for.

@@ -11,6 +11,8 @@ from wildprint.schemas.rgbd import Capture
 SAMPLES = 3000
 FEWEST_SAMPLES = 30
 ROUGHNESS = 0.008  # of the distance, since a depth camera's error grows with it
+ALL_GROUND = 0.95
+UNEVEN = 5.0  # times rougher: where this takes in the whole view, it is all ground, and all of it counts
 STEEPEST_COSINE = 0.2  # a plane seen more obliquely than this is looked at beside the optical axis
 
 
@@ -54,5 +56,9 @@ def fit_ground(capture: Capture) -> Ground | None:
     points = back_project(capture.calibration, np.column_stack([u, v, z]))
     # The camera is aimed at the ground that matters; tripod legs and the tray's walls lie towards the edge.
     weights = 1 / (1 + 4 * ((u / width - 0.5) ** 2 + (v / height - 0.5) ** 2))
-    normal, distance, share = fit_plane(points, weights, ROUGHNESS * float(np.median(z)))
-    return Ground(normal, distance, share) if share > 0 else None
+    tolerance = ROUGHNESS * float(np.median(z))
+    ground = Ground(*fit_plane(points, weights, tolerance))
+    if ground.share < ALL_GROUND:
+        uneven = Ground(*fit_plane(points, weights, UNEVEN * tolerance))
+        ground = uneven if uneven.share >= ALL_GROUND else ground
+    return ground if ground.share > 0 else None

@@ -123,9 +123,9 @@ def find_poses(hollows: Hollows, layout: Layout, scales: Floats, off_centre_mm: 
         """The best roundness within a pixel, padded so that no arm reaches outside; and its pixels a millimetre."""
         small = hollows.roundness(level)
         per_mm = len(small) / hollows.width_mm
-        margin = [int(longest_mm * per_mm) + 3] * 4
+        rim = int(longest_mm * per_mm) + 3
         best = _capped(np.asarray(cv2.dilate(small, np.ones((3, 3))), np.float32))
-        return np.asarray(cv2.copyMakeBorder(best, *margin, cv2.BORDER_CONSTANT), np.float32), per_mm
+        return np.asarray(cv2.copyMakeBorder(best, rim, rim, rim, rim, cv2.BORDER_CONSTANT), np.float32), per_mm
 
     turns = scales[:, None] * TURNS
     places = np.empty((len(scales), ANCHORS, 1), np.complex64)

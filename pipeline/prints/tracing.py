@@ -28,9 +28,9 @@ RIVAL_EVIDENCE = 0.7  # of the best pose's
 
 # A trace is poor where any part is past one of these.
 LEAST_SEEN = 0.75  # of its outline
-LEAST_WALL = 1.3  # mean slope, in standard deviations of the sand's
-MOST_COST = 10.0  # of its interest curve, per point
-MOST_STRAIN = 4.0
+LEAST_WALL = 1.8  # mean slope, in standard deviations of the sand's
+MOST_COST = 8.0  # of its interest curve, per point
+MOST_STRAIN = 3.0
 MOST_OVERLAP = 0.15  # of its outline inside another part
 
 
