@@ -8,14 +8,15 @@ from wildprint.native.level import Floats, project, render
 from wildprint.pipeline.prints.curves import grid
 from wildprint.pipeline.prints.ground import Ground
 from wildprint.pipeline.prints.pose import SIGMA_STEP, Hollows, Layout, find_poses
-from wildprint.pipeline.prints.relief import fill, flatten, sample
+from wildprint.pipeline.prints.relief import fill, flatten, sample, spread
 from wildprint.schemas.rgbd import Capture
 
 OVERVIEW_SIZE, OVERVIEW_PIXEL_MM = 208, 3.0
 FRAME_UP = np.array([0.0, -1.0, 0.0])
 OFF_CENTRE_MM = 80.0
-LEAST_EVIDENCE = 2.1  # bare sand seldom reaches 2, and a print that people can see seldom falls under 2.7
+LEAST_EVIDENCE = 2.4  # bare sand seldom reaches 2.3, and a print that people can see seldom falls under 3
 LEAST_SEEN = 0.8  # of the ground round a print
+STEEPEST_LAND_MM = 12.0  # the standard deviation of that ground
 
 # Four toes in an arc before a pad, the size of a tiger's, and the sizes at which it is looked for.
 PAW = Layout(np.array([-48 + 2j, -18 - 25j, 18 - 25j, 48 + 2j, 46j]), np.array([14.5, 14.5, 14.5, 14.5, 36.0]))
@@ -40,11 +41,10 @@ def find_print(capture: Capture, ground: Ground, layouts: tuple[Layout, ...] = (
     searches = [(layout, layout.scales()) for layout in layouts] or [(PAW, PAW_SCALES)]
     poses = [(find_poses(hollows, layout, scales, OFF_CENTRE_MM)[0], layout) for layout, scales in searches]
     pose, layout = max(poses, key=lambda found: found[0].evidence)
-    surroundings = pose.origin + pose.turn * layout.reach() * grid(6) / 6
-    if (
-        pose.evidence < LEAST_EVIDENCE
-        or sample(seen.astype(np.float32), surroundings / OVERVIEW_PIXEL_MM).mean() < LEAST_SEEN
-    ):
+    surroundings = (pose.origin + pose.turn * layout.reach() * grid(6) / 6) / OVERVIEW_PIXEL_MM
+    land = sample(filled, surroundings)
+    is_ground = sample(seen.astype(np.float32), surroundings).mean() >= LEAST_SEEN and spread(land - np.median(land)) <= STEEPEST_LAND_MM
+    if pose.evidence < LEAST_EVIDENCE or not is_ground:
         return None
     middle, up = pose.origin + pose.turn * layout.middle(), -1j * pose.turn
     centre = view.centre + np.array([middle.real, middle.imag]) @ view.axes[:2]

@@ -18,6 +18,7 @@ SIGMA_PIXELS = 1.5  # at every level
 ELONGATION_PENALTY = 0.5  # one would give a groove nothing, zero as much as a round hollow
 LEAST_NOISE_MM = 0.02
 ANCHORS = 48
+GAP_WEIGHT = 0.25  # of the ridge between the largest part and each other one; a corner of the pad has none
 OFF_CENTRE_COST = 0.6
 TURNS = np.exp(2j * np.pi * np.arange(36) / 36)
 
@@ -108,7 +109,9 @@ def find_poses(hollows: Hollows, layout: Layout, scales: Floats, off_centre_mm: 
     anchor = int(np.argmax(layout.radii))
     others = np.arange(len(layout.radii)) != anchor
     arms, radius = (layout.centres - layout.centres[anchor])[others, None], float(layout.radii[others].mean())
-    longest_mm = float(scales.max() * np.abs(arms).max())
+    gaps = arms * (1 + (layout.radii[anchor] - layout.radii[others, None]) / np.abs(arms).clip(1)) / 2
+    probes = np.array([arms, gaps])
+    longest_mm = float(scales.max() * np.abs(probes).max())
 
     @cache
     def anchors(level: int) -> tuple[Points, Image]:
@@ -119,24 +122,28 @@ def find_poses(hollows: Hollows, layout: Layout, scales: Floats, off_centre_mm: 
         return places, _capped(large.take(cells))
 
     @cache
-    def lenient(level: int) -> tuple[Image, float]:
-        """The best roundness within a pixel, padded so that no arm reaches outside; and its pixels a millimetre."""
+    def padded(level: int) -> tuple[Image, float]:
+        """Roundness with a rim that no arm reaches beyond, and its pixels a millimetre."""
         small = hollows.roundness(level)
         per_mm = len(small) / hollows.width_mm
         rim = int(longest_mm * per_mm) + 3
-        best = _capped(np.asarray(cv2.dilate(small, np.ones((3, 3))), np.float32))
-        return np.asarray(cv2.copyMakeBorder(best, rim, rim, rim, rim, cv2.BORDER_CONSTANT), np.float32), per_mm
+        return np.asarray(cv2.copyMakeBorder(_capped(small), rim, rim, rim, rim, cv2.BORDER_CONSTANT), np.float32), per_mm
+
+    @cache
+    def lenient(level: int) -> Image:
+        """The best roundness within a pixel, since no foot has the mean layout."""
+        return np.asarray(cv2.dilate(padded(level)[0], np.ones((3, 3))), np.float32)
 
     turns = scales[:, None] * TURNS
     places = np.empty((len(scales), ANCHORS, 1), np.complex64)
     total = np.empty((len(scales), ANCHORS, len(TURNS)), np.float32)
     for row, scale in enumerate(scales.tolist()):
         places[row, :, 0], own = anchors(hollows.level_of(scale * layout.radii[anchor]))
-        small, per_mm = lenient(hollows.level_of(scale * radius))
+        level = hollows.level_of(scale * radius)
+        small, per_mm = padded(level)
         start = _flat(places[row] * per_mm + (len(small) - 1) * (0.5 + 0.5j), len(small))
-        total[row] = own[:, None] + small.take(start + _flat(arms * per_mm * turns[row], len(small))[:, None]).sum(
-            axis=0
-        )
+        at_parts, at_gaps = start + _flat(probes * per_mm * turns[row], len(small))[:, :, None]
+        total[row] = own[:, None] + (lenient(level).take(at_parts) - GAP_WEIGHT * small.take(at_gaps)).sum(axis=0)
     origins = places - (layout.centres[anchor] * turns[:, None]).astype(np.complex64)
     away = origins.real**2 + origins.imag**2
     evidence = (total / len(layout.radii) - OFF_CENTRE_COST * away / (away + off_centre_mm**2)).reshape(-1, len(TURNS))

@@ -15,12 +15,12 @@ from wildprint.pipeline.prints.model import HARMONICS, RAYS, PartModel
 from wildprint.pipeline.prints.relief import Image, sample
 
 REACH_MM, STEP_MM = 10.0, 0.5  # of the slopes read along each ray
-SATURATION = 0.3  # alpha times the part's usual slope
+SATURATION = 0.2  # alpha times the part's usual slope
 WALL_MM = 3.0
-WALL_WEIGHT = 0.45
+WALL_WEIGHT = 0.6
 ROUNDS = 10
 SHAPE_FLOOR = 0.02
-SIZE_FLOOR = 0.1
+SIZE_FLOOR = 0.06
 
 _ORDERS = np.repeat(np.arange(HARMONICS + 1), 2)[1:]
 _PHASES = np.outer(2 * np.pi * np.arange(RAYS) / RAYS, _ORDERS)

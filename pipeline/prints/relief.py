@@ -11,7 +11,7 @@ Image = NDArray[np.float32]
 
 OFF_GROUND_MM = 60.0
 LAND_MM = 80.0  # undulations wider than this are the land's
-DEBRIS_FROM = 2.5  # standard deviations of the sand above the land
+DEBRIS_FROM = 2.2  # standard deviations of the sand above the land
 MAD_TO_SIGMA = 1.4826
 
 

@@ -19,7 +19,7 @@ from wildprint.pipeline.prints.surface import Surface
 from wildprint.schemas.records import Box
 
 OFF_CENTRE_MM = 40.0
-PLACE_DOUBT = 0.3  # how far a part strays from the mean layout, in radii of the smallest
+PLACE_DOUBT = 0.17  # how far a part strays from the mean layout, in radii of the smallest
 HIDDEN_COST = 9.0
 SIZE_COST = 30.0
 RIVALS = 5
@@ -28,9 +28,9 @@ RIVAL_EVIDENCE = 0.7  # of the best pose's
 
 # A trace is poor where any part is past one of these.
 LEAST_SEEN = 0.75  # of its outline
-LEAST_WALL = 1.8  # mean slope, in standard deviations of the sand's
-MOST_COST = 8.0  # of its interest curve, per point
-MOST_STRAIN = 3.0
+LEAST_WALL = 1.5  # mean slope, in standard deviations of the sand's
+MOST_COST = 9.0  # of its interest curve, per point
+MOST_STRAIN = 4.0
 MOST_OVERLAP = 0.15  # of its outline inside another part
 
 
