@@ -22,6 +22,7 @@ STRIP_ROWS = 3  # the most that an info strip covers, at the top or bottom
 NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 LEAST_LIKENESS = 0.45
+ENOUGH_WITNESSES = 3
 LEAST_CHANGE = np.array([12, 7, 16], np.float32)[:, None, None]  # in each channel, however still the scene
 NOISE_MULTIPLE = 6.0  # of the median difference
 SWAY = 0.3  # of the contrast round a cell: wind moves what is there, by less than a cell
@@ -39,6 +40,10 @@ RIDGE = 10 * np.eye(len(WAVES), dtype=np.float32)
 class Change(NamedTuple):
     arrivals: list[Detection]  # surest first
     witnesses: int  # how many of the backgrounds show the same scene
+
+    @property
+    def settled(self) -> bool:
+        return self.witnesses >= ENOUGH_WITNESSES
 
 
 def thumbnail(frame: NDArray[np.uint8]) -> NDArray[np.uint8]:

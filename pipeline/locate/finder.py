@@ -15,7 +15,6 @@ from wildprint.schemas.records import Box, Profile, View
 
 __all__ = ["THUMBNAIL_SHAPE", "Detection", "Finder", "Found", "thumbnail"]
 
-ENOUGH_WITNESSES = 3
 DETECTOR_CONFIDENCE, DETECTOR_OVERLAP = 0.2, 0.45  # MegaDetector's usual settings
 
 
@@ -49,7 +48,7 @@ class Finder:
             return _detected(self._detector, frame)
         changed = change(thumbnail(frame), backgrounds)
         animals = self._spotter.spot(frame, changed) if self._spotter else changed.arrivals
-        return Found(tuple(animals), settled=changed.witnesses >= ENOUGH_WITNESSES)
+        return Found(tuple(animals), settled=changed.settled)
 
 
 def _detected(detector: MegaDetector, frame: NDArray[np.uint8]) -> Found:

@@ -11,7 +11,8 @@ from wildprint.pipeline.locate.background import Change
 from wildprint.pipeline.locate.boxes import Detection, Floats, area, box_of, corners_of, overlap, shared_area
 from wildprint.pipeline.locate.reading import HEADS, Head, probability
 
-PATCHES = 432
+PATCHES, GLANCE_PATCHES = 432, 234
+WHOLE_FRAME = np.array([0.0, 0.0, 1.0, 1.0])
 SURE = 0.5
 PLAUSIBLE = 0.2  # enough where the background shows that something has arrived
 UNMISTAKABLE = 0.78  # needed by what has never moved: a leaf would else be an animal in every frame of its camera
@@ -40,7 +41,13 @@ class Spotter:
         def believed(detections: list[Detection]) -> list[Detection]:
             return [seen for seen in detections if seen.confidence >= _confidence_needed(seen, change)]
 
-        animals = believed(self._look(frame, np.array([0.0, 0, 1, 1]), PATCHES))
+        if (
+            change.settled
+        ):  # most trap frames hold one animal or none, and a glance that the background bears out will do
+            glimpsed = believed(self._look(frame, WHOLE_FRAME, GLANCE_PATCHES))
+            if len(glimpsed) <= 1 and all(_among(seen, glimpsed) for seen in change.arrivals):
+                return glimpsed
+        animals = believed(self._look(frame, WHOLE_FRAME, PATCHES))
         doubtful = _huddled(animals) if animals else [seen for seen in change.arrivals[:1] if _small(seen)]
         if not doubtful:
             return animals

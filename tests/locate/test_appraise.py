@@ -69,7 +69,7 @@ def test_five_tigers_teach_the_gate(appraiser):
     def embeddings(task, role, count):
         return np.array([appraiser.appraise(image).embedding for image, _ in real(task, role, count)])
 
-    gate = SpeciesGate(embeddings("tiger", "gallery", 5))
+    gate = SpeciesGate(embeddings("tiger", "gallery", 5), "side")
     assert sum(map(gate.admits, embeddings("tiger", "query", 10))) >= 9
     others = np.vstack([embeddings(task, "query", 12) for task in ("zebra", "nyala", "cattle")])
     assert sum(map(gate.admits, others)) <= 0.1 * len(others)
@@ -81,15 +81,15 @@ def test_whatever_was_confirmed_is_admitted_and_a_stranger_is_not(count, seed):
     usual = random.normal(size=384) + 0.5 * random.normal(size=(count + 2, 384))
     *confirmed, stranger = np.vstack([usual, random.normal(size=(2, 384))]).astype(np.float32)
     confirmed /= np.linalg.norm(confirmed, axis=1, keepdims=True)
-    gate = SpeciesGate(confirmed)
+    gate = SpeciesGate(confirmed, "side")
     assert all(map(gate.admits, confirmed))
     assert not gate.admits(stranger / np.linalg.norm(stranger))
 
 
 def test_nothing_is_set_aside_without_a_catalog_or_a_model():
-    assert SpeciesGate(np.empty((0, 384), np.float32)).admits(np.eye(384, dtype=np.float32)[0])
+    assert SpeciesGate(np.empty((0, 384), np.float32), "side").admits(np.eye(384, dtype=np.float32)[0])
     plain = appraiser_for("fast", "side").appraise(photograph(1, 0))
-    assert SpeciesGate(np.eye(384, dtype=np.float32)[:1]).admits(plain.embedding)
+    assert SpeciesGate(np.eye(384, dtype=np.float32)[:1], "side").admits(plain.embedding)
 
 
 @pytest.mark.parametrize("species", ["tiger", "deer"])
