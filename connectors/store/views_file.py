@@ -80,6 +80,15 @@ def reused_afterwards(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
     _spare_databases.append(connection)
 
 
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    """DuckDB reports a full disk as one of these, depending on which write meets it."""
+    try:
+        yield
+    except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        raise OSError(f"cannot write {VIEWS_FILE}: {str(error).splitlines()[0]}") from None
+
+
 def publish_views(root: Path, settings: Settings, snapshot: Snapshot) -> None:
     """Replace the views file. The caller holds the store's lock."""
     draft = root / "store" / "views.draft"
@@ -87,7 +96,7 @@ def publish_views(root: Path, settings: Settings, snapshot: Snapshot) -> None:
         leftover.unlink()
     stamp = stamp_for(root, settings, snapshot)
     connection, present = open_views(root)
-    with reused_afterwards(connection):
+    with _as_os_error(), reused_afterwards(connection):
         # Views name their files through macros, so a commit need not bind them all again.
         if present is not None and present.definitions != stamp.definitions:
             present = None

@@ -32,8 +32,10 @@ def set_aside_crashers(workshop: Workshop, job: Job, tasks: Sequence[Task]) -> s
     left = [note for note in read_notes(workshop.store.folder / NOTES) if not note.alive]
     paths = sorted({str(path) for note in left for path in note.content or ()})
     listed = {task.file.path: task for task in tasks} if paths else {}
-    suspects = [listed.get(path) or Task(look_up(path)) for path in paths]
-    guilty = []
+    suspects, guilty = [], []
+    for path in paths:
+        with suppress(OSError):  # out of reach, so it can do no harm for now
+            suspects.append(listed.get(path) or Task(look_up(path)))
     while suspects:
         survived, cause = _trial(job, suspects)
         if cause and all(_trial(job, [suspects[survived]])[1] for _ in range(DEATHS_NEEDED - 1)):

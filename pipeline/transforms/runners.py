@@ -15,6 +15,7 @@ from wildprint.schemas.errors import WildprintError
 
 # Beam's own DirectRunner would download a runner from the internet.
 _LOCAL = "FnApiRunner"
+_DASK_CLASS = "apache_beam.runners.dask.dask_runner.DaskRunner"  # Beam does not know it by its short name
 # Without one of these, a runner would start servers of its own.
 _ADDRESS_OPTIONS = {
     "DirectRunner": (),
@@ -48,7 +49,7 @@ class Runner:
         from distributed import Client
 
         options = self._options
-        with self._plain_errors():
+        with self._dask_errors():
             timeout = {"timeout": options.timeout} if options.timeout else {}
             try:
                 client = Client(options.address, scheduler_file=options.scheduler_file, **timeout)
@@ -62,14 +63,14 @@ class Runner:
     @contextmanager
     def pipeline(self) -> Iterator[Any]:
         """Runs to its end as the block is left."""
-        flags = [*self._flags, f"--runner={self.name}"]
+        flags = [*self._flags, f"--runner={_DASK_CLASS if self.name == 'DaskRunner' else self.name}"]
         if self.name == "DaskRunner" and not (self._options.npartitions or self._options.partition_size):
             flags.append("--dask_partition_size=1")
         if self.name == "FlinkRunner":
             flags.append("--flink_submit_uber_jar")  # instead of starting a job server
         pipeline = beam.Pipeline(options=PipelineOptions(flags))
         yield pipeline
-        with self._plain_errors():
+        with self._dask_errors(), _own_errors():
             result = pipeline.run()
             try:
                 result.wait_until_finish()
@@ -78,7 +79,7 @@ class Runner:
                     result.client.close()
 
     @contextmanager
-    def _plain_errors(self) -> Iterator[None]:
+    def _dask_errors(self) -> Iterator[None]:
         if self.name != "DaskRunner":
             yield
             return
@@ -93,6 +94,18 @@ class Runner:
             raise WorkerDied("Dask's workers keep dying on one part of the work; see their logs") from None
         except (CancelledError, FutureCancelledError):
             raise ClusterUnreachable("the Dask scheduler went away") from None
+
+
+@contextmanager
+def _own_errors() -> Iterator[None]:
+    """Beam raises a copy of a step's error, often of another type. Callers need to tell a full disk from a bug."""
+    try:
+        yield
+    except Exception as error:
+        original = error.__cause__ or error.__context__
+        if " [while running " in str(error) and isinstance(original, OSError | WildprintError):
+            raise original from None
+        raise
 
 
 def _refuse(message: str) -> NoReturn:
@@ -114,7 +127,7 @@ def _runner_name(flags: list[str]) -> str:
     parser.add_argument("--runner", default=_LOCAL)
     asked = parser.parse_known_args(flags)[0].runner
     for name in _ADDRESS_OPTIONS:
-        if name.lower() in (asked.lower(), f"{asked.lower()}runner"):
+        if name.lower() in (short := asked.rpartition(".")[2].lower(), f"{short}runner"):
             return _LOCAL if name == "DirectRunner" else name
     _refuse(f"{asked} is not one of the runners {', '.join(_ADDRESS_OPTIONS)}")
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import duckdb
 
+from wildprint.connectors.credentials import without_credentials
 from wildprint.connectors.feeds import Feed
 from wildprint.connectors.feeds.feed import LONGEST_RECONNECT_S, back_off_s
 from wildprint.connectors.store.notes import Note, read_notes
@@ -90,9 +91,9 @@ class Watcher:
                 elif entries := self.room.due(TICK_S):
                     self._take(entries)
                 self.problem, failures = None, 0
-            except (OSError, duckdb.IOException, duckdb.TransactionException) as error:
+            except (OSError, duckdb.IOException) as error:
                 # A full disk, or a cluster out of reach. The files stay where they are, unanswered.
-                self.problem, failures = str(error).partition(" [while running ")[0], failures + 1
+                self.problem, failures = without_credentials(str(error)), failures + 1
                 self.counts["failed_batches"] += 1
                 logger.error("cannot commit", extra={"reason": self.problem})
                 note.write(noted := self._state())

@@ -5,13 +5,13 @@ import os
 from tests.surveys import photo
 
 _SITE = """
-import os, resource, signal, simplejpeg
+import resource, signal, simplejpeg
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 decode = simplejpeg.decode_jpeg
 
 def decode_or_die(data, *arguments, **options):
     if b"POISON" in data:
-        os.kill(os.getpid(), signal.{signal})
+        signal.raise_signal(signal.{signal})
     return decode(data, *arguments, **options)
 
 simplejpeg.decode_jpeg = decode_or_die

@@ -1,10 +1,12 @@
 import psutil
 import pytest
+from distributed import Client
 
 from benchmarks.operations.fieldwork import results, until
 from benchmarks.operations.processes import Command, dask_cluster, free_port
 from tests.ops.poison import poisoned, with_crashing_decoder
 from tests.surveys import rows
+from wildprint.pipeline import workshop
 from wildprint.schemas.errors import WildprintError
 
 
@@ -49,7 +51,9 @@ def test_dask_gives_the_local_rows_though_a_worker_is_killed(project, cards, tmp
             listening = {c.laddr.ip for c in psutil.Process(worker.pid).net_connections() if c.status == "LISTEN"}
             assert listening == {"127.0.0.1"}
         cluster.workers[0].kill()
-        assert run.wait() == 0, run.lines
+        assert run.wait() == 0, "".join(run.lines)
+        with Client(cluster.address) as client:
+            assert [*client.run(lambda: workshop._workshop.cache_info().misses).values()] == [1]
     assert results(project.path) == cards.results
 
 
