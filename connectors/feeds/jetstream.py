@@ -54,7 +54,7 @@ class JetStreamFeed(Feed):
                 f"{self.name} is not of the form nats://[USER:PASSWORD@]HOST[:PORT]/SUBJECT[?consumer=NAME]"
             ) from None
         user, self._password = unquote(parts.username or "") or None, unquote(parts.password or "") or None
-        self._user, self._token = (user, None) if self._password else (None, user)
+        self._user, self._token = user if self._password else None, None if self._password else user
         self._consumer = options.get("consumer", f"wildprint-{key_of(reader, self._subject)}")
         self._allowed = allowed
 

@@ -66,8 +66,10 @@ def _take_up_again(store: Store, transaction: Transaction, outcomes: list[Outcom
             del by_media[earlier["media_id"]]
         else:
             replaced += earlier["ids"]
-    for table, keys in (("media", by_media), ("thumbnails", by_media), ("sightings", replaced), ("crops", replaced)):
-        transaction.delete(table, keys)
+    for table in ("media", "thumbnails"):
+        transaction.delete(table, by_media)
+    for table in ("sightings", "crops", "traces"):
+        transaction.delete(table, replaced)
     return list(by_media.values())
 
 

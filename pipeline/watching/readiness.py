@@ -30,11 +30,15 @@ def look_at(file: MediaFile, *, closed: bool, earlier: Look | None = None) -> Lo
         if earlier and not closed and (earlier.file == now or kind_of(file.path) == "video"):
             return Look(now, None, earlier.ready and earlier.file == now)
         return Look(now, None, _is_whole(now, closed))
-    colors = (look_up(capture_stem(file.path) + suffix) for suffix in COLOR_SUFFIXES)
-    color = next((found for found in colors if not found.problem), None)
+    color = color_of(file.path)
     # Bytes after a colour picture's end change nothing, since a capture is known by its depth file.
     ready = color is not None and _is_whole(now, closed) and _is_whole(color, True) and _has_calibration(file.path)
     return Look(now, color, ready)
+
+
+def color_of(depth_path: str) -> MediaFile | None:
+    colors = (look_up(capture_stem(depth_path) + suffix) for suffix in COLOR_SUFFIXES)
+    return next((found for found in colors if not found.problem), None)
 
 
 def is_stalled_video(file: MediaFile) -> bool:

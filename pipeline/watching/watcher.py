@@ -12,12 +12,14 @@ import duckdb
 from wildprint.connectors.credentials import without_credentials
 from wildprint.connectors.feeds import Feed
 from wildprint.connectors.feeds.feed import LONGEST_RECONNECT_S, back_off_s
+from wildprint.connectors.sources import kind_of
 from wildprint.connectors.store.notes import Note, read_notes
 from wildprint.pipeline.catalog.references import current_catalog
 from wildprint.pipeline.ingest.listing import new_tasks
 from wildprint.pipeline.ingest.work import Job, Task, new_run_id
 from wildprint.pipeline.running import begin_run, process, runner_for
 from wildprint.pipeline.transforms.standing import StandingPipeline
+from wildprint.pipeline.watching.late_colors import LateColors
 from wildprint.pipeline.watching.readiness import is_stalled_video, look_at
 from wildprint.pipeline.watching.room import Entry, WaitingRoom
 from wildprint.pipeline.watching.state import NOTES, WatchState
@@ -52,6 +54,7 @@ class Watcher:
         self._batch_s = BATCH_S if self._standing else CLUSTER_BATCH_S
         self._batch_size = FEWEST_IN_BATCH
         self._on_record: Workshop | None = None
+        self._late_colors = LateColors()
 
     @property
     def backlog(self) -> int:
@@ -90,6 +93,7 @@ class Watcher:
                     self._warm_up()
                 elif entries := self.room.due(TICK_S):
                     self._take(entries)
+                self._add_late_colors()
                 self.problem, failures = None, 0
             except (OSError, duckdb.IOException) as error:
                 # A full disk, or a cluster out of reach. The files stay where they are, unanswered.
@@ -149,7 +153,7 @@ class Watcher:
         if look.file.problem and not listed.problem:  # renamed, removed, or on a share that has dropped
             self.room.release([entry], done=False)
             return None
-        if entry.look is not None and look != entry.look:
+        if look != entry.look:
             entry.changed = now
         entry.look = look
         found, quiet_s = look.file, now - entry.changed
@@ -161,6 +165,15 @@ class Watcher:
             return Task(replace(listed, size=found.size, modified_ns=found.modified_ns, problem=found.problem))
         return None
 
+    def _process(self, tasks: list[Task]) -> None:
+        process(self.job, tasks, self._beam_options, self._standing.run if self._standing else None)
+
+    def _add_late_colors(self) -> None:
+        if self._on_record and (tasks := self._late_colors.arrived(self._on_record.store)):
+            self._process(tasks)
+            self._late_colors.forget(tasks)
+            logger.info("traced again with colour", extra={"captures": len(tasks)})
+
     def _commit(self, workshop: Workshop, ready: dict[Entry, Task]) -> None:
         tasks, started = list(ready.values()), time.monotonic()
         if self._on_record not in (None, workshop):  # changed settings make a new run
@@ -171,15 +184,18 @@ class Watcher:
             begin_run(self.job, "watch", [feed.name for feed in self.feeds], tasks)
             self._on_record = workshop
         since = workshop.store.log.head().number
-        process(self.job, tasks, self._beam_options, self._standing and self._standing.run)
+        self._process(tasks)
         rows = workshop.store.rows(_COMMITTED, {"since": since, "run": self.job.run_id})
         settled = {row["path"] for row in rows if row["settled"]}
         self.room.release([entry for entry in ready if entry.path in settled], done=True)
         self.room.release([entry for entry in ready if entry.path not in settled], done=False)
+        for entry, task in ready.items():
+            if entry.path in settled and kind_of(entry.path) == "depth" and entry.look and not entry.look.color:
+                self._late_colors.expect(task)
 
         seconds = time.monotonic() - started
         if len(tasks) >= self._batch_size or seconds > self._batch_s:
-            self._batch_size = max(FEWEST_IN_BATCH, round(len(tasks) * self._batch_s / seconds))
+            self._batch_size = max(FEWEST_IN_BATCH, round(len(tasks) * min(self._batch_s / seconds, 4)))
         rejects = [row for row in rows if row["reason"]]
         for row in rejects:
             logger.warning("rejected", extra={"path": row["path"], "reason": row["reason"], "final": row["settled"]})
