@@ -8,7 +8,8 @@ frames stand alone, which leaves `fast` no background.
 
 The visits are simulated: real tiger photos walk across real empty frames, in changing light and wind. The herds test
 enrols the largest box of each of three zebras and ranks every animal found in the other frames; the mask's head has
-seen those pictures. Cost is CPU time on a visit's frame, over that of decoding a 3-megapixel JPEG in full.
+seen those pictures. Cost is CPU time on a visit's frame with its background, over that of decoding a 3-megapixel JPEG
+in full.
 """
 
 import csv

@@ -41,9 +41,8 @@ class Spotter:
         def believed(detections: list[Detection]) -> list[Detection]:
             return [seen for seen in detections if seen.confidence >= _confidence_needed(seen, change)]
 
-        if (
-            change.settled
-        ):  # most trap frames hold one animal or none, and a glance that the background bears out will do
+        # Most trap frames hold one animal or none, and a glance that the background bears out will do.
+        if change.settled:
             glimpsed = believed(self._look(frame, WHOLE_FRAME, GLANCE_PATCHES))
             if len(glimpsed) <= 1 and all(_among(seen, glimpsed) for seen in change.arrivals):
                 return glimpsed
