@@ -77,7 +77,9 @@ def _load(workshop: Workshop, changes: tuple[int, int]) -> Catalog:
         commit=changes[0],
         changes=changes,
         coats=workshop.matcher.index(_labelled(features, coats)),
-        gate=SpeciesGate(np.array([stored_embedding(data) for data in sorted(embeddings)], np.float32)),
+        gate=SpeciesGate(
+            np.array([stored_embedding(data) for data in sorted(embeddings)], np.float32), workshop.settings.view
+        ),
         features=features,
         measurements=measurements,
     )
