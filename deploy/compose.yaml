@@ -10,6 +10,7 @@ x-wildprint: &wildprint
   volumes:
     - ${PROJECT:?name the project folder}:${PROJECT}
     - ${INBOX:?name the folder that pictures arrive in}:${INBOX}:ro
+    - ${ARCHIVE:?name the folder of files that messages and runs take in}:${ARCHIVE}:ro
     - cache:/cache
 
 services:
@@ -27,7 +28,7 @@ services:
       - ${PROJECT}
       - ${INBOX}
       - nats://${NATS_TOKEN}@nats:4222/wildprint.files
-      - --allow=${INBOX}
+      - --allow=${ARCHIVE}
       - --metrics-host=0.0.0.0 # of the container; the port is published on loopback only
       - --metrics-port=9464
     depends_on: [nats]
@@ -56,7 +57,7 @@ services:
     <<: *wildprint
     profiles: [run]
     restart: "no"
-    command: [run, "${PROJECT}", "${INBOX}", --, --runner=DaskRunner, "--dask_client_address=tcp://scheduler:8786"]
+    command: [run, "${PROJECT}", "${ARCHIVE}", --, --runner=DaskRunner, "--dask_client_address=tcp://scheduler:8786"]
     networks: [cluster]
 
 networks:

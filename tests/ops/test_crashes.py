@@ -2,11 +2,14 @@ import json
 import signal
 
 import pytest
+from typer.testing import CliRunner
 
 from benchmarks.operations.fieldwork import until
 from benchmarks.operations.processes import Command
 from tests.ops.poison import poisoned, with_crashing_decoder
 from tests.surveys import photo, rows
+from wildprint.cli import app
+from wildprint.pipeline.ingest import examining
 from wildprint.pipeline.ingest.quarantine import TrialFailed
 
 
@@ -50,3 +53,14 @@ def test_innocent_suspects_are_processed(project, tmp_path):
     project.run(path, cropped=True)
     assert rows(project, "SELECT files, rejected, sightings FROM runs WHERE command = 'run'") == [(1, 0, 1)]
     assert not (project.path / "store" / "decoding" / "dead.json").exists()
+
+
+def test_a_failed_read_asks_for_another_run_and_a_bad_file_does_not(project, tmp_path, monkeypatch):
+    def unreadable(path):
+        raise OSError(5, "Input/output error")
+
+    (tmp_path / "bad.jpg").write_text("not a picture")
+    with monkeypatch.context() as patch:
+        patch.setattr(examining, "read_bytes", unreadable)
+        assert CliRunner().invoke(app, ["run", str(project.path), str(tmp_path / "bad.jpg")]).exit_code == 75
+    assert CliRunner().invoke(app, ["run", str(project.path), str(tmp_path / "bad.jpg")]).exit_code == 0

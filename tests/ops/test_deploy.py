@@ -38,7 +38,7 @@ def test_systemd_units(tmp_path):
 
 
 def test_compose_file_publishes_on_loopback_only():
-    settings = {"PROJECT": "/srv/project", "INBOX": "/srv/inbox", "NATS_TOKEN": "token"}
+    settings = {"PROJECT": "/srv/project", "INBOX": "/srv/inbox", "ARCHIVE": "/srv/archive", "NATS_TOKEN": "token"}
     line = program("docker-compose"), "--profile", "*", "config", "--format", "json"
     services = json.loads(checked(*line, cwd=DEPLOY, env=os.environ | settings))["services"]
     assert {port["host_ip"] for service in services.values() for port in service.get("ports", ())} == {"127.0.0.1"}

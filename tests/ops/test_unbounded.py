@@ -1,10 +1,13 @@
 import json
+import re
+import shutil
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.testing import test_stream
 
 from benchmarks.operations.fieldwork import results
+from tests.needs import ROOT
 from tests.surveys import rows
 from wildprint.pipeline.transforms import IdentifyStream, Job
 
@@ -33,3 +36,14 @@ def test_late_repeated_and_bad_messages_leave_the_rows_of_a_run(project, cards, 
     assert sorted(message.encode() for message, _, _ in receipts) == sorted(names + names[40:42] + copies + bad)
     failed = {message: retry for message, reason, retry in receipts if reason}
     assert failed == {"camera1/missing.jpg": True, "../outside.jpg": False}
+
+
+def test_the_manuals_example_runs(project, cards, tmp_path, monkeypatch, capsys):
+    card = tmp_path / "wildprint-demo" / "cards" / "WP0001" / "100MEDIA"
+    card.mkdir(parents=True)
+    shutil.copy(cards.frames[0], card / "IMG_0001.JPG")
+    (tmp_path / "wildprint-demo" / "project").symlink_to(project.path)
+    monkeypatch.chdir(tmp_path)
+    exec(re.search("```python\n(.*?)```", (ROOT / "docs/guides/cluster.md").read_text(), re.DOTALL)[1], {})
+    assert "reason=None, retry=False" in capsys.readouterr().out
+    assert rows(project, "SELECT count(*) - 6 FROM media") == [(1,)]

@@ -5,10 +5,25 @@ from typing import Annotated, Any
 
 import typer
 
-from wildprint.commands.common import FAILED, Cropped, Detections, ProjectFolder, beam_options, counted, say
+from wildprint.commands.common import (
+    FAILED,
+    RETRY_LATER,
+    Cropped,
+    Detections,
+    ProjectFolder,
+    beam_options,
+    counted,
+    say,
+)
 from wildprint.project import Project
 
 REJECTS_SHOWN = 5
+
+# Files that were listed and then failed to read. Time alone may mend these, unlike the other rejects.
+_READ_FAILED = """
+FROM stored.files
+WHERE run_id = ? AND size > 0 AND reason LIKE 'cannot be read%' AND reason NOT LIKE '%Permission denied' LIMIT 1
+"""
 
 
 def enroll(
@@ -42,7 +57,10 @@ def run(
     """Identify the animals in new files. Beam's options go after `--`."""
     opened = Project(project)
     summary = opened.run(*sources, cropped=cropped, detections=detections, beam_options=beam_options(context))
-    report_run(opened, summary.to_pylist()[0])
+    counts = summary.to_pylist()[0]
+    report_run(opened, counts)
+    if counts["to_retry"] and len(opened.sql(_READ_FAILED, [counts["run_id"]])):
+        raise typer.Exit(RETRY_LATER)
 
 
 def report_run(project: Project, counts: dict[str, Any]) -> None:
