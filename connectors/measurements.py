@@ -53,7 +53,7 @@ _BOOKKEEPING_WORDS = re.compile(
     r"\b(id|no|nr|num|number|code|sex|gender|age|weight|mass|kg|date|time|timestamp|year|month|day|lat|latitude|lon|lng"
     r"|long?itude|easting|northing|utm|gps|elevation|altitude|temperature|site|station|observer|session|unnamed)\b"
 )
-_BOOKKEEPING_NAMES = re.compile(r"|#|[nxywh]|long|row|index|order|print|footprint|sample|record|fold|label|class|group")
+_BOOKKEEPING_NAMES = re.compile(r"|#|[nxy]|long|row|index|order|print|footprint|sample|record|fold|label|class|group")
 
 
 class MeasuredPrint(NamedTuple):
@@ -84,9 +84,9 @@ def read_measurements(path: str | Path) -> list[MeasuredPrint]:
         if name in columns:
             raise WildprintError(f"{table.path} has two columns named {written!r}; remove one")
         columns[name] = table.parsed(written, lambda text: _in_range(table.number(text)))
-    columns = {
-        name: values for name, values in columns.items() if not (_counts_rows(values) or _follows(values, groups))
-    }
+    hidden = [name for name, values in columns.items() if _counts_rows(values) or _follows(values, groups)]
+    if 2 * len(hidden) <= len(columns):  # or else the rows are repeated
+        columns = {name: values for name, values in columns.items() if name not in hidden}
     if len(columns) < FEWEST_MEASUREMENTS:
         raise WildprintError(f"{table.path} needs at least {FEWEST_MEASUREMENTS} columns of measurements")
 

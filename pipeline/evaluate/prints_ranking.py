@@ -52,6 +52,8 @@ def captured_prints(files: Iterable[MediaFile], model: PrintModel) -> list[Known
     for file in files:
         if not file.labels or not (individual := file.labels[0].individual):
             continue
+        if file.problem:
+            raise WildprintError(f"{file.path}: {file.problem}")
         try:
             capture = read_capture(file.path, read_bytes(file.path))
         except UnusableFile as problem:

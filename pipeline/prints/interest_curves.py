@@ -20,9 +20,9 @@ PATCH_REACH = 4  # in samples
 SEARCH_REACH = 4  # likewise
 SCALES = (0.87, 1.0, 1.15)
 FLAT_MM = 0.5  # a patch with less relief than this is not stretched to look like a wall
-MANIFOLD_WEIGHT = 20.0
+MANIFOLD_WEIGHT = 20.0  # arc lengths and curvatures are weighted by their inverse variances
 STRAY_WEIGHT = 0.25  # per squared step from a point's mean place: the paper's Gaussian, as a cost
-SCALE_WEIGHT = 60.0
+SCALE_WEIGHT = 60.0  # per squared logarithm of the scale
 
 _DISC = np.abs(grid(PATCH_REACH)) <= PATCH_REACH + 0.5
 

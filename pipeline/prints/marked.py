@@ -11,11 +11,12 @@ from wildprint.connectors.outlines import MarkedPrint, read_outlines
 from wildprint.connectors.rgbd import read_capture
 from wildprint.connectors.sources import read_bytes
 from wildprint.pipeline.prints.model import PrintModel, is_pad
-from wildprint.pipeline.prints.training import Example, example, learn_foot
+from wildprint.pipeline.prints.training import Example, example, learn_foot, misplacement
 from wildprint.schemas.errors import UnusableFile, WildprintError
 from wildprint.schemas.rgbd import Capture
 
 FEWEST_PRINTS, MOST_PRINTS = 3, 500  # of a foot
+MOST_MISPLACED = 2.0  # in radii of the smallest part
 
 
 class Loaded(NamedTuple):
@@ -28,8 +29,17 @@ class Loaded(NamedTuple):
 
 def train_print_model(path: str | Path) -> PrintModel:
     """Learn each foot that is marked in a CSV, a LabelMe file or a folder of those."""
-    feet = marked_feet(path)
-    return PrintModel({side: learn_foot([load(marked).example for marked in prints]) for side, prints in feet.items()})
+    feet = {}
+    for side, prints in marked_feet(path).items():
+        examples = [load(marked).example for marked in prints]
+        feet[side] = learn_foot(examples)
+        misplaced = [misplacement(one, feet[side]) for one in examples]
+        if max(misplaced) > MOST_MISPLACED:
+            raise WildprintError(
+                f"{path}: the parts of {prints[int(np.argmax(misplaced))].path} lie unlike those of the other prints; "
+                "number the toes in the same order on each"
+            )
+    return PrintModel(feet)
 
 
 def marked_feet(path: str | Path) -> dict[str | None, list[MarkedPrint]]:
@@ -62,6 +72,8 @@ def load(marked: MarkedPrint) -> Loaded:
         if not all(((points >= -0.5) & (points <= np.array(size))).all() for points in marks.values()):
             raise UnusableFile("some marks lie outside it; u and v are pixels of the depth file")
         return Loaded(marked._replace(marks=marks), capture, example(capture, marks))
+    except OSError as problem:
+        raise WildprintError(f"cannot read {marked.path}: {problem.strerror}") from None
     except UnusableFile as problem:
         raise WildprintError(f"cannot learn from {marked.path}: {problem}") from None
 

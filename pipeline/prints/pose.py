@@ -17,7 +17,9 @@ SIGMA_STEP = 1.26  # from one level of hollows to the next
 SIGMA_PIXELS = 1.5  # at every level
 ELONGATION_PENALTY = 0.5  # one would give a groove nothing, zero as much as a round hollow
 LEAST_NOISE_MM = 0.02
+NOISE_PER_DEPTH, DEEPEST_MM = 0.015, 20.0
 ANCHORS = 48
+PAD_FROM = 1.3  # times the other parts' radius
 GAP_WEIGHT = 0.25  # of the ridge between the largest part and each other one; a corner of the pad has none
 OFF_CENTRE_COST = 0.6
 TURNS = np.exp(2j * np.pi * np.arange(36) / 36)
@@ -72,6 +74,10 @@ class Hollows:
         self._first_sigma = SIGMA_PIXELS * pixel_mm
         self._last_level = int(math.log(len(relief) / 12, SIGMA_STEP))
         self._blurred = [_smooth(relief, SIGMA_PIXELS)]
+        # Beside a clear print the sand's noise no longer matters, and every size must be held to one measure.
+        quarter = len(relief) // 4
+        deepest = min(float(self._blurred[0][quarter:-quarter, quarter:-quarter].max()), DEEPEST_MM)
+        self._least_noise = max(LEAST_NOISE_MM, NOISE_PER_DEPTH * deepest)
         self._cover = seen.astype(np.float32)
         self._roundness: dict[int, Image] = {}
 
@@ -86,8 +92,8 @@ class Hollows:
         if level not in self._roundness:
             image = self._blurred[level]
             bowl, oval, slant = (np.asarray(cv2.filter2D(image, -1, kernel), np.float32) for kernel in _HESSIAN)
-            seen = cv2.blur(resize(self._cover, len(image)), (7, 7), borderType=cv2.BORDER_CONSTANT) > 0.8
-            noise = max(spread(bowl[::3, ::3][seen[::3, ::3]]), LEAST_NOISE_MM)
+            seen = cv2.blur(resize(self._cover, len(image)), (7, 7)) > 0.8
+            noise = max(spread(bowl[::3, ::3][seen[::3, ::3]]), self._least_noise)
             roundness = cv2.addWeighted(bowl, 1 / noise, cv2.magnitude(oval, slant), -ELONGATION_PENALTY / noise, 0)
             self._roundness[level] = np.where(seen, np.asarray(roundness, np.float32), np.float32(0))
         return self._roundness[level]
@@ -127,7 +133,9 @@ def find_poses(hollows: Hollows, layout: Layout, scales: Floats, off_centre_mm: 
         small = hollows.roundness(level)
         per_mm = len(small) / hollows.width_mm
         rim = int(longest_mm * per_mm) + 3
-        return np.asarray(cv2.copyMakeBorder(_capped(small), rim, rim, rim, rim, cv2.BORDER_CONSTANT), np.float32), per_mm
+        return np.asarray(
+            cv2.copyMakeBorder(_capped(small), rim, rim, rim, rim, cv2.BORDER_CONSTANT), np.float32
+        ), per_mm
 
     @cache
     def lenient(level: int) -> Image:
@@ -149,7 +157,9 @@ def find_poses(hollows: Hollows, layout: Layout, scales: Floats, off_centre_mm: 
     evidence = (total / len(layout.radii) - OFF_CENTRE_COST * away / (away + off_centre_mm**2)).reshape(-1, len(TURNS))
     best, each = np.argmax(evidence, axis=0), np.arange(len(TURNS))
     found = origins.reshape(evidence.shape)[best, each], turns[best // ANCHORS, each], evidence[best, each]
-    return sorted(map(Pose, *(column.tolist() for column in found)), key=lambda pose: -pose.evidence)
+    poses = sorted(map(Pose, *(column.tolist() for column in found)), key=lambda pose: -pose.evidence)
+    # A hoof looks much the same from behind, so it is taken to point up the frame.
+    return poses if layout.radii[anchor] > PAD_FROM * radius else [pose for pose in poses if pose.turn.real > 0]
 
 
 def _smooth(image: Image, sigma: float) -> Image:

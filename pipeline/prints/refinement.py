@@ -16,11 +16,10 @@ from wildprint.pipeline.prints.relief import Image, sample
 
 REACH_MM, STEP_MM = 10.0, 0.5  # of the slopes read along each ray
 SATURATION = 0.2  # alpha times the part's usual slope
-WALL_MM = 3.0
-WALL_WEIGHT = 0.6
+WALL_MM = 3.0  # half its usual width
+WALL_WEIGHT = 0.6  # against the prior
 ROUNDS = 10
-SHAPE_FLOOR = 0.02
-SIZE_FLOOR = 0.06
+SIZE_FLOOR, SHAPE_FLOOR = 0.06, 0.02  # the least that size and place, and then shape, may vary, in mean radii
 
 _ORDERS = np.repeat(np.arange(HARMONICS + 1), 2)[1:]
 _PHASES = np.outer(2 * np.pi * np.arange(RAYS) / RAYS, _ORDERS)
@@ -58,7 +57,7 @@ def refine(relief: Image, part: PartModel, curve: Points, turn: complex, noise: 
     stiffness = part.stiffness / scale**2
     unusual = ANALYSIS @ (start + part.offsets - scale * part.radii)
     coefficients = np.zeros(len(_ORDERS))
-    for _ in range(ROUNDS):
+    for _ in range(ROUNDS):  # Newton's method, with each ray's curvature taken from the height of its wall
         moved = BASIS @ coefficients
         sharpness = weight * (_along(edges, moved).clip(0) + 0.3 * usual) / WALL_MM**2
         gradient = weight * _along(pulls, moved) @ BASIS - stiffness @ (unusual + coefficients)

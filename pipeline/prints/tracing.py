@@ -1,37 +1,28 @@
 """From a levelled print to the outlines of its toes and pad."""
 
 from dataclasses import dataclass
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from wildprint.native.level import Floats
-from wildprint.pipeline.prints.curves import Points, centroid, share_inside, similarity, to_points, to_xy
+from wildprint.pipeline.prints.curves import Points, centroid, similarity, to_points, to_xy
 from wildprint.pipeline.prints.interest_curves import curve_at_scale, find_curve
 from wildprint.pipeline.prints.levelled import MIDDLE, Levelled
 from wildprint.pipeline.prints.measuring import measure
 from wildprint.pipeline.prints.model import FootModel, PartModel, PrintModel, is_pad
 from wildprint.pipeline.prints.pose import Layout, Pose, find_poses
-from wildprint.pipeline.prints.refinement import Refined, refine
-from wildprint.pipeline.prints.relief import sample
+from wildprint.pipeline.prints.quality import MOST_COST, TracedPart, doubts
+from wildprint.pipeline.prints.refinement import refine
 from wildprint.pipeline.prints.surface import Surface
 from wildprint.schemas.records import Box
 
 OFF_CENTRE_MM = 40.0
 PLACE_DOUBT = 0.17  # how far a part strays from the mean layout, in radii of the smallest
-HIDDEN_COST = 9.0
-SIZE_COST = 30.0
 RIVALS = 5
 RIVALS_APART_DEGREES = 25
-RIVAL_EVIDENCE = 0.7  # of the best pose's
-
-# A trace is poor where any part is past one of these.
-LEAST_SEEN = 0.75  # of its outline
-LEAST_WALL = 1.5  # mean slope, in standard deviations of the sand's
-MOST_COST = 9.0  # of its interest curve, per point
-MOST_STRAIN = 4.0
-MOST_OVERLAP = 0.15  # of its outline inside another part
+RIVAL_EVIDENCE = 0.75  # of the best pose's
+SIZE_COST = 30.0  # per squared logarithm of a pose's scale
 
 
 class Outline(NamedTuple):
@@ -55,13 +46,6 @@ class Trace:
         return self.doubt is not None
 
 
-class TracedPart(NamedTuple):
-    part: PartModel
-    curve: Points  # the interest curve, before refinement
-    cost: float
-    refined: Refined
-
-
 def trace(levelled: Levelled, model: PrintModel, side: str | None = None) -> Trace:
     """Trace and measure a print with the model of its foot or, where that is unknown, the one that fits best."""
     surface = Surface.of(levelled)
@@ -77,7 +61,7 @@ def trace(levelled: Levelled, model: PrintModel, side: str | None = None) -> Tra
     corners = (np.concatenate([outline.uv for outline in outlines]) + 0.5) / (frame.width, frame.height)
     low, high = corners.min(axis=0).clip(0, 1), corners.max(axis=0).clip(0, 1)
     measurements = measure({outline.part: to_points(outline.mm) for outline in outlines})
-    return Trace(outlines, Box(*low.tolist(), *(high - low).tolist()), measurements, _doubt(surface, parts))
+    return Trace(outlines, Box(*low.tolist(), *(high - low).tolist()), measurements, next(doubts(surface, parts), None))
 
 
 def trace_parts(surface: Surface, foot: FootModel, *, align: bool = True) -> list[TracedPart]:
@@ -98,24 +82,6 @@ def trace_parts(surface: Surface, foot: FootModel, *, align: bool = True) -> lis
     return [traced[index] for index in sorted(traced)]
 
 
-def _doubt(surface: Surface, parts: list[TracedPart]) -> str | None:
-    for traced in parts:
-        name, outline = traced.part.name, traced.refined.outline
-        if sample(surface.seen, outline).mean() < LEAST_SEEN:
-            return f"{name} is partly unmeasured"
-        if traced.refined.slopes.mean() < LEAST_WALL * surface.noise:
-            return f"{name} is too faint"
-        if traced.cost > MOST_COST or traced.refined.strain > MOST_STRAIN:
-            return f"{name} is unlike the marked ones"
-    for first, second in combinations(parts, 2):
-        if (
-            max(share_inside(a.refined.outline, b.refined.outline) for a, b in ((first, second), (second, first)))
-            > MOST_OVERLAP
-        ):
-            return f"{first.part.name} and {second.part.name} overlap"
-    return None
-
-
 def best_pose(surface: Surface, foot: FootModel) -> Pose:
     """Turned by one toe, a foot still fills most hollows, so the rivals are judged by their interest curves."""
     layout = foot.layout
@@ -132,7 +98,7 @@ def best_pose(surface: Surface, foot: FootModel) -> Pose:
         placed = zip(foot.parts, _places(surface, layout, pose), strict=True)
         costs = [curve_at_scale(surface.relief, part, place, pose.turn, reach=2).cost for part, place in placed]
         # Capped, since a twig may hide a toe; and a small foot fits more of the sand's bumps by chance.
-        return float(np.minimum(costs, HIDDEN_COST).sum() + SIZE_COST * np.log(abs(pose.turn)) ** 2)
+        return float(np.minimum(costs, MOST_COST).sum() + SIZE_COST * np.log(abs(pose.turn)) ** 2)
 
     return min(rivals, key=cost) if len(rivals) > 1 else rivals[0]
 

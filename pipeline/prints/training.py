@@ -7,7 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from wildprint.native.level import Floats, back_project
-from wildprint.pipeline.prints.curves import Points, centroid, radii_along, rays, similarity, spline, to_points
+from wildprint.pipeline.prints.curves import (
+    Points,
+    area,
+    centroid,
+    cross,
+    radii_along,
+    rays,
+    share_inside,
+    similarity,
+    spline,
+    to_points,
+)
 from wildprint.pipeline.prints.finding import FRAME_UP
 from wildprint.pipeline.prints.ground import fit_ground
 from wildprint.pipeline.prints.interest_curves import learn_geometry, learn_manifold, patches
@@ -20,6 +31,8 @@ from wildprint.schemas.errors import UnusableFile
 from wildprint.schemas.rgbd import Capture
 
 STEP_PER_RADIUS = 0.15  # a patch's samples are this share of the smallest part's radius apart
+LEAST_AREA_MM2 = 20.0
+LEAST_ONWARDS = 0.8  # of an outline, that goes one way round its centre
 
 
 class Example(NamedTuple):
@@ -40,6 +53,14 @@ def example(capture: Capture, marks: Mapping[str, Floats]) -> Example:
     outlines = {part: spline(to_points(levelled.from_frame(uv) - MIDDLE)) for part, uv in marks.items()}
     if not all(np.abs([outline.real, outline.imag]).max() <= MIDDLE for outline in outlines.values()):
         raise UnusableFile("its marks do not fit in 30 cm of ground")
+    for part, outline in outlines.items():
+        spokes = outline - centroid(outline)
+        onwards = np.mean(cross(spokes, np.roll(spokes, -1)) > 0)
+        if area(outline) < LEAST_AREA_MM2 or max(onwards, 1 - onwards) < LEAST_ONWARDS:
+            raise UnusableFile(f"the marks of {part} do not go round a hollow; number them in order along its edge")
+        for other in outlines.keys() - {part}:
+            if share_inside(np.array([centroid(outlines[other])]), outline):
+                raise UnusableFile(f"{other} is marked inside {part}")
     return Example(Surface.of(levelled), outlines)
 
 
@@ -64,6 +85,13 @@ def learn_foot(examples: Sequence[Example]) -> FootModel:
         for index, name in enumerate(names)
     )
     return FootModel(tuple(parts), len(examples))
+
+
+def misplacement(marked: Example, foot: FootModel) -> float:
+    """How far a print's parts lie from the mean layout, at most, in radii of the smallest."""
+    layout, centres = foot.layout, np.array([centroid(marked.outlines[part.name]) for part in foot.parts])
+    origin, turn = similarity(layout.centres, centres)
+    return float(np.abs(origin + turn * layout.centres - centres).max() / (abs(turn) * layout.radii.min()))
 
 
 def _mean_layout(names: list[str], centres: Points) -> tuple[Points, Points]:
