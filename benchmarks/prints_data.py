@@ -1,11 +1,14 @@
-"""The real depth frames, and a fit of their ground that shares no code with the product."""
+"""The footprint task, the real depth frames, and a fit of their ground that shares no code with the product."""
 
+import csv
 from dataclasses import replace
 
 import cv2
 import numpy as np
+import pyarrow as pa
 
 from benchmarks.data import data
+from wildprint.pipeline.prints.index import REFERENCES, PrintIndex
 from wildprint.schemas.rgbd import Calibration, Capture
 
 SAND = Calibration(512, 424, 365, 365, 256, 206)
@@ -19,6 +22,17 @@ FRAMES = {
     "kinect2-room-2.png": (ROOM, 1, np.s_[356:420, 172:262]),
     "kinect1-tum-desk.png": (DESK, 5, np.s_[380:470, 200:600]),
 }
+
+
+def task() -> list[dict[str, str]]:
+    """Each simulated capture's path, individual and role (gallery or query)."""
+    with data("prints/prints.csv").open() as file:
+        return [row | {"path": str(data("prints") / row["path"])} for row in csv.DictReader(file)]
+
+
+def catalog_of(references: list[tuple[str, dict[str, float]]]) -> PrintIndex:
+    rows = [{"reference_id": str(n), "individual": who, "measurements": own} for n, (who, own) in enumerate(references)]
+    return PrintIndex(pa.Table.from_pylist(rows, REFERENCES))
 
 
 def real_frames() -> dict[str, tuple[Capture, Capture]]:

@@ -1,6 +1,6 @@
 """General segmentations to compare the interest curves with (Lokare and others 2014, figure 3).
 
-Both are given more than the paper gave them: the same prepared relief, and the mean foot, already posed, to start from.
+Both are given more than the paper gave them: the same cleaned depth, and the mean foot, already posed, to start from.
 """
 
 from collections.abc import Sequence

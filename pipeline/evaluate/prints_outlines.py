@@ -14,7 +14,8 @@ from wildprint.pipeline.prints.curves import Points, distances, rays, spline, to
 from wildprint.pipeline.prints.levelled import MIDDLE
 from wildprint.pipeline.prints.marked import Loaded, load, marked_feet
 from wildprint.pipeline.prints.model import RAYS, FootModel
-from wildprint.pipeline.prints.surface import Surface
+from wildprint.pipeline.prints.relief import blur
+from wildprint.pipeline.prints.surface import SMOOTHING_MM, Surface
 from wildprint.pipeline.prints.tracing import best_pose, trace_parts
 from wildprint.pipeline.prints.training import learn_foot
 from wildprint.schemas.errors import WildprintError
@@ -64,15 +65,15 @@ def _try_methods(held_out: Loaded, foot: FootModel, drawing: Path | None) -> dic
 
 def _methods(surface: Surface, foot: FootModel) -> dict[str, list[Points]]:
     aligned, unaligned = trace_parts(surface, foot), trace_parts(surface, foot, align=False)
-    pose = best_pose(surface, foot)
+    pose, depth = best_pose(surface, foot), blur(surface.depth, SMOOTHING_MM)
     mean = [pose.origin + pose.turn * (part.centre + part.radii * rays(RAYS)) for part in foot.parts]
     return {
         "aligned, refined": [traced.refined.outline for traced in aligned],
         "aligned, not refined": [spline(traced.curve) for traced in aligned],
         "not aligned, refined": [traced.refined.outline for traced in unaligned],
         "not aligned, not refined": [spline(traced.curve) for traced in unaligned],
-        "graph cut": graph_cut(surface.relief, mean),
-        "level set": level_set(surface.relief, mean),
+        "graph cut": graph_cut(depth, mean),
+        "level set": level_set(depth, mean),
     }
 
 

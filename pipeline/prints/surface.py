@@ -15,6 +15,7 @@ LEAST_NOISE = 0.02
 
 
 class Surface(NamedTuple):
+    depth: Image  # below the land
     relief: Image  # band-passed, to show the walls
     seen: Image  # one where the depth was measured
     noise: float  # the standard deviation of the sand's slope
@@ -29,4 +30,4 @@ class Surface(NamedTuple):
         relief = blur(flat, SMOOTHING_MM / PIXEL_MM) - blur(flat, FLOOR_MM / PIXEL_MM)
         noise = spread((relief[::3, 1::3] - relief[::3, ::3])[seen[::3, ::3]]) / PIXEL_MM
         hollows = Hollows(resize(flat, SIZE // 2), seen[::2, ::2], 2 * PIXEL_MM)
-        return cls(relief, seen.astype(np.float32), max(noise, LEAST_NOISE), hollows)
+        return cls(flat, relief, seen.astype(np.float32), max(noise, LEAST_NOISE), hollows)
