@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -93,7 +94,10 @@ def write_outlines(path: Path, prints: Mapping[Path, Marks]) -> None:
 
 def _part_name(text: str) -> str:
     """`Toe 1` gives `toe1`; `Heel pad` gives `pad`."""
-    return re.sub(_PAD_WORDS, "pad", "".join(filter(str.isalnum, text.casefold()))) or "part"
+    return (
+        re.sub(_PAD_WORDS, "pad", "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold())))
+        or "part"
+    )
 
 
 def _read_csv(path: Path) -> list[MarkedPrint]:
