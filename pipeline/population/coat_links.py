@@ -1,6 +1,5 @@
 """Which unmatched coats resemble each other. What has been compared is cached, so only new pictures cost time."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
@@ -9,24 +8,23 @@ from wildprint.connectors.caches import read_cache, write_cache
 from wildprint.pipeline.catalog.evidence import load_coats
 from wildprint.pipeline.catalog.extraction import in_chunks
 from wildprint.pipeline.catalog.reprocessing import Progress
-from wildprint.pipeline.identify.matching import Index
-from wildprint.pipeline.identify.ranking import Ranking
-from wildprint.pipeline.population.grouping import Links
+from wildprint.pipeline.coats.index import CoatIndex
+from wildprint.pipeline.population.grouping import DOUBTFUL_FROM, Links
 from wildprint.pipeline.population.pool import Shown, Unmatched
+from wildprint.pipeline.population.resemblance import leads
 from wildprint.pipeline.workshop import Workshop, in_parallel
 from wildprint.schemas.keys import key_of
 
-UNLIKE = -6.0  # the log odds of a picture that a ranking leaves out
 PICTURES_AT_ONCE = 64
 
-Likenesses = dict[str, dict[str, float]]  # log odds, by query and reference
+Likenesses = dict[str, dict[str, float]]  # leads, by query and reference
 
 _CACHED = pa.schema(
     {
         "sighting_id": pa.string(),
         "version": pa.string(),
         "others": pa.list_(pa.string()),
-        "log_odds": pa.list_(pa.float64()),
+        "leads": pa.list_(pa.float64()),
     }
 )
 
@@ -36,7 +34,7 @@ def compared_so_far(workshop: Workshop) -> pa.Table:
 
 
 def coat_links(workshop: Workshop, encounters: Sequence[Unmatched], progress: Progress) -> Links:
-    """Each of two pictures has to find the other: their link is the mean of both rankings' log odds."""
+    """Each of two pictures has to find the other: their link is the mean of their leads."""
     owners = {shown.sighting_id: number for number, one in enumerate(encounters) for shown in one.shown}
     sides = {shown.sighting_id: shown.side for one in encounters for shown in one.shown}
     likenesses = _likenesses(workshop, encounters, progress)
@@ -45,8 +43,8 @@ def coat_links(workshop: Workshop, encounters: Sequence[Unmatched], progress: Pr
         for reference in found.keys() & owners.keys():
             first, second = sorted((owners[query], owners[reference]))
             if first != second and {sides[query], sides[reference]} != {"left", "right"}:
-                both_ways = (found[reference] + likenesses[reference].get(query, UNLIKE)) / 2
-                links[first, second] = max(both_ways, links.get((first, second), UNLIKE))
+                both_ways = (found[reference] + likenesses[reference].get(query, 0)) / 2
+                links[first, second] = max(both_ways, links.get((first, second), 0))
     return links
 
 
@@ -57,7 +55,7 @@ def _likenesses(workshop: Workshop, encounters: Sequence[Unmatched], progress: P
     models = workshop.pattern_matcher.version, workshop.appraiser.version
     versions = {key: key_of(models, shown) for key, shown in pictures.items()}
     found: Likenesses = {
-        row["sighting_id"]: dict(zip(row["others"], row["log_odds"], strict=True))
+        row["sighting_id"]: dict(zip(row["others"], row["leads"], strict=True))
         for row in compared_so_far(workshop).to_pylist()
         if row["version"] == versions.get(row["sighting_id"])
     }
@@ -69,27 +67,27 @@ def _likenesses(workshop: Workshop, encounters: Sequence[Unmatched], progress: P
         shown.sighting_id: [own.sighting_id for own in one.shown] for one in encounters for shown in one.shown
     }
     try:
-        # An earlier picture that a new one resembles is ranked again, since it has not seen the new one.
+        # An earlier picture that a new one resembles is searched for again, since it has not seen the new one.
         for first_pass in (True, False):
             due = sorted(pictures.keys() - found.keys())
             for number, chunk in enumerate(chunks := list(in_chunks(due, PICTURES_AT_ONCE)), 1):
                 coats = load_coats(workshop, chunk)
-                rankings = in_parallel(lambda item: index.rank(item[1], companions[item[0]]), coats.items())
-                for key, ranking in zip(coats, rankings, strict=True):
-                    found[key] = _log_odds(ranking)
-                    for other in earlier & found[key].keys() if first_pass else ():
+                searched = in_parallel(lambda item: leads(index, item[1], companions[item[0]]), coats.items())
+                found |= dict(zip(coats, searched, strict=True))
+                if first_pass:
+                    for other in earlier & {key for own in searched for key in own if own[key] >= DOUBTFUL_FROM}:
                         found.pop(other, None)
                 progress("Comparing unmatched pictures", number, len(chunks))
     finally:
         rows = [
-            {"sighting_id": key, "version": versions[key], "others": [*odds], "log_odds": [*odds.values()]}
-            for key, odds in found.items()
+            {"sighting_id": key, "version": versions[key], "others": [*own], "leads": [*own.values()]}
+            for key, own in found.items()
         ]
         write_cache(workshop.store.root, "likenesses", pa.Table.from_pylist(rows, _CACHED))
     return {key: found.get(key, {}) for key in pictures}
 
 
-def _index(workshop: Workshop, pictures: Mapping[str, Shown], progress: Progress) -> Index:
+def _index(workshop: Workshop, pictures: Mapping[str, Shown], progress: Progress) -> CoatIndex:
     """In which every picture is an individual of its own."""
     matcher, batches = workshop.pattern_matcher, []
     schema = pa.schema({**dict.fromkeys(("reference_id", "individual", "side"), pa.string()), "features": pa.binary()})
@@ -104,13 +102,3 @@ def _index(workshop: Workshop, pictures: Mapping[str, Shown], progress: Progress
         batches.append(pa.record_batch(list(columns), schema))
         progress("Describing unmatched pictures", number, len(chunks))
     return matcher.index(pa.Table.from_batches(batches, schema))
-
-
-def _log_odds(ranking: Ranking) -> dict[str, float]:
-    """Of each candidate against none at all. Unlike its probability, that is not shared among photos of one animal."""
-    none = max(1 - math.fsum(candidate.probability for candidate in ranking.candidates), 1e-15)
-    return {
-        candidate.individual: math.log(candidate.probability / none)
-        for candidate in ranking.candidates
-        if candidate.probability > none * math.exp(UNLIKE)
-    }

@@ -8,7 +8,7 @@ from wildprint.pipeline.workshop import Workshop
 
 MOST_PICTURES = 1500
 MOST_GROUPS = 24
-LEAST_LIKENESS = 0.4  # the mean cosine between two groups, for them to be shown as one
+LEAST_LIKENESS = 0.55  # the mean cosine between two groups, for them to be shown as one
 
 # The ids are hashes, so the first few are a fair sample, and much the same one as the project grows.
 _SAMPLE = """
@@ -28,7 +28,10 @@ def look_alikes(workshop: Workshop) -> list[list[str]]:
 
 
 def group_by_looks(embeddings: NDArray[np.float32]) -> list[list[int]]:
-    """Rows of unit-length embeddings, by average linkage: the largest group first, and its most typical row first."""
+    """Rows of unit-length embeddings, by average linkage: the largest group first, and its most typical row first.
+
+    Where there are too many groups, the last one holds all the smallest.
+    """
     if len(embeddings) < 2:
         return [[0]] * len(embeddings)
     from scipy.cluster.hierarchy import fcluster, linkage
@@ -36,7 +39,7 @@ def group_by_looks(embeddings: NDArray[np.float32]) -> list[list[int]]:
     likeness = embeddings @ embeddings.T
     tree = linkage((1 - likeness[np.triu_indices(len(likeness), 1)]).clip(0), "average")
     labels = fcluster(tree, 1 - LEAST_LIKENESS, "distance")
-    if labels.max() > MOST_GROUPS:
-        labels = fcluster(tree, MOST_GROUPS, "maxclust")
     groups = sorted((np.flatnonzero(labels == label) for label in np.unique(labels)), key=len, reverse=True)
+    if len(groups) > MOST_GROUPS:
+        groups[MOST_GROUPS - 1 :] = [np.concatenate(groups[MOST_GROUPS - 1 :])]
     return [rows[np.argsort(-likeness[np.ix_(rows, rows)].sum(axis=1), kind="stable")].tolist() for rows in groups]

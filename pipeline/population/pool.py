@@ -9,6 +9,7 @@ from wildprint.connectors.store.store import Store
 
 MOST_ENCOUNTERS = 2000  # of coats, and of trails
 PRINTS_PER_TRAIL = 12
+FEWEST_TRAILS = 6  # to tell how alike strangers are
 
 
 class Shown(NamedTuple):
@@ -28,7 +29,7 @@ class Unmatched:
     visit: int | None = None  # shared by the animals that were seen together
     likely: str | None = None  # the known individual that it probably is
     rejected: frozenset[str] = frozenset()  # the known individuals that people say it is not
-    any_species: bool = False  # nothing has checked that it is of the project's species
+    needs_company: bool = False  # alone it proves no animal: its species is unchecked, or its rivals are too few
 
 
 # The first decision that showed what the species looks like.
@@ -48,7 +49,8 @@ _POOL = f"""
 WITH
     open AS MATERIALIZED (
         SELECT
-            sighting_id, encounter_id, visit_id, kind, s.side, x, y, w, h, pixels, probability, poor_trace, excluded,
+            sighting_id, encounter_id, visit_id, kind, s.side, x, y, w, h, pixels, poor_trace,
+            candidate, probability, excluded,
             kind = 'coat' AND in_frame AND example IS NOT true AS unvouched
         FROM sightings s
         JOIN (SELECT encounter_id, visit_id FROM encounters WHERE status IN ('review', 'new')) USING (encounter_id)
@@ -58,7 +60,7 @@ WITH
         WHERE status <> 'set_aside' AND (NOT unvouched OR catalog_commit >= ({_SPECIES_SINCE}))
     ),
     -- Those compared already keep their place, and then the largest pictures come first.
-    queue AS MATERIALIZED (
+    queue AS (
         SELECT encounter_id, count(*) OVER () AS queued, row_number() OVER (
             PARTITION BY any_value(kind)
             ORDER BY bool_or(sighting_id IN (SELECT sighting_id FROM compared)) DESC, max(pixels) DESC,
@@ -66,7 +68,7 @@ WITH
         ) AS place
         FROM open GROUP BY encounter_id HAVING NOT bool_and(poor_trace)
     ),
-    taken AS MATERIALIZED (
+    taken AS (
         SELECT
             *,
             NOT poor_trace AND (side IS NOT NULL OR count(side) OVER (PARTITION BY encounter_id) = 0)
@@ -75,18 +77,6 @@ WITH
                 ORDER BY poor_trace, least(x, y, 1 - x - w, 1 - y - h) < 0.005, pixels DESC, sighting_id
             ) AS stands_for_it
         FROM open JOIN queue USING (encounter_id) WHERE place <= $encounters
-    ),
-    -- Two entries for one animal in the catalog share its probability, so a sighting's candidates are summed.
-    known AS (
-        SELECT sighting_id, arg_max(individual, probability) AS best, sum(probability) AS known
-        FROM (
-            SELECT sighting_id, unnest(candidates, recursive := true)
-            FROM stored.sightings SEMI JOIN taken USING (sighting_id)
-        )
-        JOIN (SELECT sighting_id, excluded FROM taken) USING (sighting_id)
-        JOIN derived.confirmed USING (reference_id)
-        WHERE list_contains(excluded, individual) IS NOT true
-        GROUP BY 1
     )
 SELECT
     encounter_id,
@@ -95,11 +85,11 @@ SELECT
     list([sighting_id, side] ORDER BY sighting_id) FILTER (stands_for_it) AS shown,
     list([x, y, w, h] ORDER BY sighting_id) FILTER (stands_for_it) AS boxes,
     any_value(visit_id) FILTER (kind = 'coat') AS visit,
-    arg_max(best, (known, best)) FILTER (greatest(known, probability) >= 0.5) AS likely,
+    arg_max(candidate, (probability, candidate)) FILTER (probability >= 0.5) AS likely,
     flatten(list(excluded)) AS rejected,
     bool_and(unvouched) AS unvouched,
     any_value(queued) AS queued
-FROM taken LEFT JOIN known USING (sighting_id)
+FROM taken
 GROUP BY encounter_id ORDER BY encounter_id
 """
 
@@ -115,6 +105,8 @@ def unmatched_encounters(store: Store, compared: pa.Table) -> tuple[list[Unmatch
     An animal found in a whole frame counts only once it has been screened for a known species.
     """
     rows = store.rows(_POOL, {"encounters": MOST_ENCOUNTERS, "prints": PRINTS_PER_TRAIL}, compared=compared)
+    few_trails = sum(row["kind"] == "print" for row in rows) < FEWEST_TRAILS
+    unscreened = store.settings.profile == "fast"
     pool = [
         Unmatched(
             row["encounter_id"],
@@ -124,7 +116,7 @@ def unmatched_encounters(store: Store, compared: pa.Table) -> tuple[list[Unmatch
             row["visit"],
             row["likely"],
             frozenset(row["rejected"]),
-            any_species=row["unvouched"] and store.settings.profile == "fast",
+            needs_company=few_trails if row["kind"] == "print" else unscreened and row["unvouched"],
         )
         for row in rows
         if row["shown"]

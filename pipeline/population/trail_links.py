@@ -1,17 +1,17 @@
 """Which unmatched trails resemble each other."""
 
 from collections.abc import Sequence
+from statistics import median
 
 import pyarrow as pa
 
 from wildprint.pipeline.catalog.reprocessing import Progress
-from wildprint.pipeline.population.coat_links import UNLIKE
 from wildprint.pipeline.population.grouping import Links
 from wildprint.pipeline.population.pool import Unmatched
+from wildprint.pipeline.population.resemblance import RIVALS
 from wildprint.pipeline.workshop import Workshop
 
-# The ranker learns that all trails differ, one animal's too, and so understates their log odds by about this much.
-HANDICAP = 4.5
+LEAD_UNIT = 0.2  # of the way from a trail's rivals to its own score. Strangers go about that far by chance.
 
 
 def trail_links(workshop: Workshop, trails: Sequence[Unmatched], progress: Progress) -> Links:
@@ -29,18 +29,25 @@ def trail_links(workshop: Workshop, trails: Sequence[Unmatched], progress: Progr
     index = PrintIndex(pa.table(references | {"measurements": traces["measurements"]}))
     rows = {key: row for row, key in enumerate(ids)}
 
-    found: dict[tuple[int, int], float] = {}
+    links: dict[tuple[int, int], float] = {}
     for number, trail in enumerate(trails):
         rankings = [
             index.rank(dict(traces["measurements"][rows[shown.sighting_id]].as_py()), shown.side)
             for shown in trail.shown
         ]
-        found |= {
-            (number, int(other.individual)): max(other.score + HANDICAP, UNLIKE) for other in pool(rankings).candidates
-        }
+        scores = {int(other.individual): other.score for other in pool(rankings).candidates}
+        for other, lead in _leads(scores, number).items():
+            pair = min(number, other), max(number, other)
+            links[pair] = links.get(pair, 0) + lead / 2
         progress("Comparing unmatched trails", number + 1, len(trails))
-    return {
-        (min(pair), max(pair)): (log_odds + found.get((pair[1], pair[0]), UNLIKE)) / 2
-        for pair, log_odds in found.items()
-        if pair[0] != pair[1]
-    }
+    return links
+
+
+def _leads(scores: dict[int, float], own: int) -> dict[int, float]:
+    """The ranker has learned that all trails differ, so its odds mean little here, but their proportions do."""
+    others = {other: score for other, score in scores.items() if other != own}
+    if own not in scores or not others:
+        return {}
+    level = median(sorted(others.values())[-RIVALS:])
+    unit = (max(scores.values()) - level) * LEAD_UNIT
+    return {other: (score - level) / unit - 1 for other, score in others.items() if score > level + unit}

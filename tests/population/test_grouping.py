@@ -6,12 +6,12 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wildprint.pipeline.population.grouping import CHAINS_FROM, JOINS_FROM, propose
+from wildprint.pipeline.population.grouping import ONE_LINK_JOINS, propose
 from wildprint.pipeline.population.look_alikes import MOST_GROUPS, group_by_looks
-from wildprint.pipeline.population.pool import Unmatched
+from wildprint.pipeline.population.pool import Shown, Unmatched
 from wildprint.pipeline.population.proposals import with_lasting_ids
 
-SURE, WEAK = 4 * CHAINS_FROM, 0.7 * CHAINS_FROM
+SURE, WEAK = 3 * ONE_LINK_JOINS, 1.2 * ONE_LINK_JOINS
 
 
 def encounters(count, **facts):
@@ -26,26 +26,33 @@ def alike(*members):
     return dict.fromkeys(combinations(members, 2), SURE)
 
 
-def test_one_weak_link_does_not_chain_two_groups_but_two_independent_ones_do():
-    assert WEAK > JOINS_FROM
-    links = alike(0, 1, 2) | alike(3, 4) | {(2, 3): WEAK}
-    assert propose(encounters(5), links) == [[0, 1, 2], [3, 4]]
-    assert propose(encounters(5), links | {(1, 3): WEAK}) == [[0, 1, 2], [3, 4]]
-    assert propose(encounters(5), links | {(1, 4): WEAK}) == [[0, 1, 2, 3, 4]]
+def test_one_weak_link_joins_two_encounters_but_never_two_groups():
+    assert propose(encounters(2), {(0, 1): WEAK}) == [[0, 1]]
+    assert propose(encounters(4), alike(0, 1) | alike(2, 3) | {(1, 2): WEAK}) == [[0, 1], [2, 3]]
+    everywhere = dict.fromkeys(combinations(range(4), 2), WEAK)
+    assert propose(encounters(4), everywhere | alike(0, 1) | alike(2, 3)) == [[0, 1, 2, 3]]
 
 
-def test_an_encounter_between_two_groups_joins_only_one():
-    links = alike(0, 1) | alike(2, 3) | {(0, 4): WEAK, (1, 4): WEAK, (2, 4): WEAK - 0.5, (3, 4): WEAK - 0.5}
-    assert propose(encounters(5), links) == [[0, 1, 4], [2, 3]]
+def test_a_picture_of_two_animals_joins_only_one_of_them():
+    links = alike(0, 1, 2, 6) | alike(3, 4, 5) | {(member, 6): SURE - 0.5 for member in (3, 4, 5)}
+    assert propose(encounters(7), links) == [[0, 1, 2, 6], [3, 4, 5]]
 
 
-def test_a_lone_encounter_is_proposed_only_if_it_resembles_no_other():
-    assert propose(encounters(4), alike(0, 1) | {(1, 2): JOINS_FROM / 2}) == [[0, 1], [3]]
-    assert propose(encounters(2, any_species={0: True}), {}) == [[1]]
+def test_links_that_could_not_exist_between_opposite_flanks_do_not_count_against_a_group():
+    left, right = Shown("", "left"), Shown("", "right")
+    pool = [Unmatched("", "coat", (), shown) for shown in [(left,)] * 6 + [(left, right)] + [(right,)] * 6]
+    assert propose(pool, alike(*range(7)) | alike(*range(6, 13))) == [list(range(13))]
+
+
+def test_a_lone_encounter_is_proposed_only_if_it_resembles_no_other_and_few_are_in_doubt():
+    links = alike(0, 1) | {(1, 2): WEAK / 2}
+    assert propose(encounters(5), links) == [[0, 1], [3], [4]]
+    assert propose(encounters(4), links) == [[0, 1]]
+    assert propose(encounters(2, needs_company={0: True}), {}) == [[1]]
 
 
 def test_look_alikes_from_one_visit_are_neither_joined_nor_counted_twice():
-    assert propose(encounters(3, visit={0: 7, 2: 7}), alike(0, 1) | {(1, 2): SURE / 2}) == [[0, 1]]
+    assert propose(encounters(3, visit={0: 7, 2: 7}), alike(0, 1) | {(0, 2): WEAK, (1, 2): WEAK}) == [[0, 1]]
 
 
 def test_what_is_probably_known_is_not_proposed():
@@ -58,7 +65,7 @@ def test_a_rejection_keeps_an_encounter_from_that_animals_group():
 
 
 @given(
-    st.dictionaries(st.sampled_from(list(combinations(range(9), 2))), st.floats(-6, 40)),
+    st.dictionaries(st.sampled_from(list(combinations(range(9), 2))), st.floats(0.01, 8)),
     st.dictionaries(st.integers(0, 8), st.integers(0, 3)),
 )
 def test_groups_are_disjoint_linked_and_never_share_a_visit(links, visits):
@@ -88,4 +95,4 @@ def test_look_alikes_fall_into_their_kinds_largest_first():
     assert [sorted(group) for group in groups] == [[1, 2, 4, 6], [0, 5], [3]]
     assert groups[0][-1] == 1
     assert group_by_looks(embeddings[:0]) == []
-    assert len(group_by_looks(np.eye(64, dtype=np.float32))) <= MOST_GROUPS
+    assert [len(group) for group in group_by_looks(np.eye(MOST_GROUPS + 2))] == [1] * (MOST_GROUPS - 1) + [3]

@@ -75,6 +75,9 @@ def test_a_proposal_is_in_no_count_of_individuals(survey):
     survey.unname_stranger()
     refresh_proposals(workshop_for(survey.project.path))
     assert rows(survey.project, RECIPES["What awaits review"]) == [("Ridge", 0, 1), ("River", 0, 1)]
+    assert rows(survey.project, RECIPES["Proposed individuals"]) == [
+        ("P-001", 2, ["left", "right"], ["Ridge", "River"])
+    ]
     assert rows(survey.project, RECIPES["Who was seen, and where"]) == REVIEWED["Who was seen, and where"][:4]
     assert rows(survey.project, "SELECT count(*) FROM individuals") == [(5,)]
 
