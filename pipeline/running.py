@@ -79,7 +79,7 @@ def process(job: Job, tasks: Sequence[Task], beam_options: Sequence[str] = (), r
     from wildprint.pipeline.transforms.runners import WorkerDied
 
     workshop, runner = workshop_for(job.project), runner_for(*beam_options)
-    workers = runner.workers()
+    workers = runner.call_up_workers(partial(_prepare_worker, job))
     run = run or (partial(_run_serial, job, runner) if runner.is_serial else partial(_run_spread, job, runner, workers))
     crashers = set_aside_crashers(workshop, job, tasks)
     for chunk in in_chunks(tasks, max(TASKS_PER_PIPELINE, workers * PARTITIONS_PER_WORKER * MOST_PER_PARTITION)):
@@ -100,6 +100,11 @@ def plan_and_run(workshop: Workshop, job: Job, tasks: Sequence[Task], run: Run) 
     run(planned)
     if failed := _added_no_frame(workshop, job, planned, since):
         run(unsettled_by(workshop, job, failed))
+
+
+def _prepare_worker(job: Job) -> None:
+    runner_for()
+    current_catalog(workshop_for(job.project))
 
 
 def _added_no_frame(workshop: Workshop, job: Job, planned: list[Task], since: int) -> list[Task]:

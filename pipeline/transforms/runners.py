@@ -2,7 +2,7 @@
 
 import argparse
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any, NoReturn
@@ -43,10 +43,11 @@ class Runner:
         # One process that takes the tasks in order, and commits them in order.
         self.is_serial = self.name == _LOCAL and self._options.direct_num_workers == 1
 
-    def workers(self) -> int:
+    def call_up_workers(self, prepare: Callable[[], object]) -> int:
+        """How many there are. Those that stand ready start on `prepare`, while their work is being planned."""
         if self.name != "DaskRunner":
             return int(self._options.num_workers or self._options.direct_num_workers or 1)
-        from distributed import Client
+        from distributed import Client, fire_and_forget
 
         options = self._options
         with self._dask_errors():
@@ -56,9 +57,11 @@ class Runner:
             except ValueError as error:
                 _refuse(f"--dask_client_address: {error}")
             with client:
-                if not client.nthreads():
+                if not (workers := client.nthreads()):
                     raise ClusterUnreachable("the Dask scheduler has no workers")
-                return len(client.nthreads())
+                for worker in workers:
+                    fire_and_forget(client.submit(prepare, workers=[worker], allow_other_workers=True, pure=False))
+                return len(workers)
 
     @contextmanager
     def pipeline(self) -> Iterator[Any]:

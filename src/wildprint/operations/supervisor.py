@@ -3,12 +3,12 @@
 The next child finds the file to blame and sets it aside, so one bad file ends neither a watch nor a night's run.
 """
 
+import math
 import os
 import signal
 import sys
 import threading
 import time
-from contextlib import suppress
 
 from wildprint.commands.common import RETRY_LATER, say
 from wildprint.schemas.signals import CRASHES
@@ -29,6 +29,7 @@ def restart_after_crashes() -> None:
         if not (child := os.fork()):
             os.close(held_end)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            _hear_ctrl_c_once()
             threading.Thread(target=_die_with_parent, args=(lifeline,), daemon=True).start()
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             return
@@ -54,18 +55,23 @@ def _outlive(child: int) -> tuple[int, bool]:
             ended, status = os.waitpid(child, os.WNOHANG)
             if ended:
                 return os.waitstatus_to_exitcode(status), was_stopped
-        elif signal.getsignal(number) != signal.SIG_IGN:
-            was_stopped = True
-            # Ctrl-C reaches both processes. A second one would interrupt the child's tidying up.
-            if number != signal.SIGINT or not _in_foreground():
-                os.kill(child, number)
+        else:
+            was_stopped |= signal.getsignal(number) != signal.SIG_IGN
+            os.kill(child, number)
 
 
-def _in_foreground() -> bool:
-    for stream in range(3):
-        with suppress(OSError):
-            return os.tcgetpgrp(stream) == os.getpgrp()
-    return False
+def _hear_ctrl_c_once() -> None:
+    """It reaches a child from the terminal and from its parent. The second would interrupt its tidying up."""
+    heard = -math.inf
+
+    def interrupt(*_: object) -> None:
+        nonlocal heard
+        if time.monotonic() > heard + 1:
+            heard = time.monotonic()
+            raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
 
 
 def _die_with_parent(lifeline: int) -> None:
