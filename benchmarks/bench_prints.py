@@ -8,7 +8,8 @@ The first table is `wildprint evaluate` on 20 marked prints, leaving one out.
 The second learns from those 20 and traces 78 others: 12 animals with 3 references each, 36 known
 queries and 6 strangers. Its random splits draw the references anew, 200 times. The third levels real Kinect frames
 without prints: a rectangle of sand or floor is compared with a least-median-of-squares fit that shares no code with
-the product, and the whole frame is searched for a print.
+the product, and the whole frame is searched for a print. Where the view has no one plane, as with the whole mound or
+a floor bent by reflections beside a chair, any two fits may differ by a degree or more.
 """
 
 import csv

@@ -14,5 +14,6 @@ typedef struct {
 } wp_curve_point;
 
 // Chooses a candidate for each of `count` points, from 3 to WP_MOST_CURVE_POINTS, and returns the curve's cost, which
-// is infinite where every curve folds back on itself. `work` holds count * (WP_CANDIDATES + 1) * WP_CANDIDATES^2 floats.
+// is infinite where every curve folds back on itself.
+// `work` holds count * (WP_CANDIDATES + 1) * WP_CANDIDATES^2 floats.
 float wp_closed_path(const wp_curve_point *points, int32_t count, float *work, int32_t *chosen);

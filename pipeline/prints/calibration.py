@@ -20,7 +20,7 @@ PRIOR_DOUBT = np.array([0.2, 1.5])
 LEAST_SLOPE = 0.02
 FEWEST_FEET = 4  # with repeated prints, for the trial to mean anything
 ONE_TRAIL_SLOPE = 0.6  # prints of one trail are found again more easily than a new trail's will be
-UNTRIED_LOG_ODDS = 1.0  # the most that an untried catalog claims, either way
+UNTRIED_LOG_ODDS = 0.7  # the most that an untried catalog claims, either way
 
 
 class Calibration(NamedTuple):

@@ -26,7 +26,8 @@ static double cost_of(const wp_curve_point *points, int count, const int32_t *ch
 static double least_of_all(const wp_curve_point *points, int count, int32_t *chosen, int from) {
     if (from == count) return cost_of(points, count, chosen);
     double least = INFINITY;
-    for (chosen[from] = 0; chosen[from] < N; chosen[from]++) least = fmin(least, least_of_all(points, count, chosen, from + 1));
+    for (chosen[from] = 0; chosen[from] < N; chosen[from]++)
+        least = fmin(least, least_of_all(points, count, chosen, from + 1));
     return least;
 }
 
@@ -35,7 +36,8 @@ static void check(int count, int odd) {
     float *work = malloc(count * (N + 1) * N * N * sizeof *work), radius = 2.0f * count, angle = 6.2831853f / count;
     int32_t *chosen = malloc(count * sizeof *chosen);
     for (int k = 0; k < count; k++) {
-        points[k] = (wp_curve_point){.length = radius * angle, .length_weight = 0.3f, .curvature = 1 / radius, .curvature_weight = 100};
+        points[k] = (wp_curve_point){
+            .length = radius * angle, .length_weight = 0.3f, .curvature = 1 / radius, .curvature_weight = 100};
         for (int i = 0; i < N; i++) {
             points[k].x[i] = radius * cosf(k * angle) + random_below(800) / 100.0f;
             points[k].y[i] = radius * sinf(k * angle) + random_below(800) / 100.0f;

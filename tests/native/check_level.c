@@ -16,12 +16,17 @@ static void check_render(void) {
     uint8_t *color = malloc(3 * width * height);
     for (int i = 0; i < width * height; i++) depth[i] = now_and_then_odd(uniform(490, 510), 8);
     for (int i = 0; i < 3 * width * height; i++) color[i] = random_below(256);
-    wp_frame frame = {depth, width, height, now_and_then_odd(500, 20), 500, width / 2.0f, height / 2.0f,
-                      now_and_then_odd(uniform(-0.2f, 0.2f), 20), 0.1f, 0.01f, -0.01f, 0.05f};
+    wp_frame frame = {depth, width,        height,        now_and_then_odd(500, 20),
+                      500,   width / 2.0f, height / 2.0f, now_and_then_odd(uniform(-0.2f, 0.2f), 20),
+                      0.1f,  0.01f,        -0.01f,        0.05f};
     float tilt = uniform(-0.5f, 0.5f), step = now_and_then_odd(uniform(0.3f, 2), 20);
     wp_view view = {{-step * size / 2, -step * size / 2, now_and_then_odd(500, 20)},
-                    {step * cosf(tilt), 0, -step * sinf(tilt)}, {0, step, 0}, {sinf(tilt), 0, cosf(tilt)},
-                    now_and_then_odd(500, 20), size, random_below(4)};
+                    {step * cosf(tilt), 0, -step * sinf(tilt)},
+                    {0, step, 0},
+                    {sinf(tilt), 0, cosf(tilt)},
+                    now_and_then_odd(500, 20),
+                    size,
+                    random_below(4)};
 
     float *expected = malloc(size * size * sizeof *expected), *found = malloc(size * size * sizeof *found);
     uint8_t *expected_color = malloc(3 * size * size), *found_color = malloc(3 * size * size);
@@ -41,12 +46,15 @@ static void check_ground(int32_t count) {
     float *points = malloc((4 * count + !count) * sizeof *points), slope = uniform(-0.5f, 0.5f), plane[4];
     for (int i = 0; i < count; i++) {
         points[i] = uniform(-300, 300), points[count + i] = uniform(-300, 300), points[3 * count + i] = 1;
-        points[2 * count + i] = i % 4 == 3 ? now_and_then_odd(uniform(0, 400), 2) : 600 + slope * points[i] + uniform(-0.5f, 0.5f);
+        points[2 * count + i] =
+            i % 4 == 3 ? now_and_then_odd(uniform(0, 400), 2) : 600 + slope * points[i] + uniform(-0.5f, 0.5f);
     }
     FOR_EACH_FORM {
         float share = wp_fit_ground(points, count, 4, plane);
         if (count < 3) CHECK(share == 0);
-        if (count >= 40) CHECK(share > 0.7f && fabsf(plane[0] / plane[2] + slope) < 0.002f && fabsf(plane[3] / plane[2] - 600) < 0.5f);
+        if (count >= 40)
+            CHECK(share > 0.7f && fabsf(plane[0] / plane[2] + slope) < 0.002f &&
+                  fabsf(plane[3] / plane[2] - 600) < 0.5f);
     }
     free(points);
 }

@@ -17,7 +17,8 @@ static void edge_costs_scalar(const wp_curve_point *last, const wp_curve_point *
                 float sides = sqrtf(in_x * in_x + in_y * in_y) * out;
                 float chord = sqrtf((in_x + out_x) * (in_x + out_x) + (in_y + out_y) * (in_y + out_y));
                 float bend = 2 * (in_x * out_y - in_y * out_x) / (sides * chord) - here->curvature;
-                float cost = next->cost[c] + here->length_weight * stretch * stretch + here->curvature_weight * bend * bend;
+                float cost =
+                    next->cost[c] + here->length_weight * stretch * stretch + here->curvature_weight * bend * bend;
                 edges[a][b][c] = in_x * out_x + in_y * out_y > SHARPEST_TURN * sides && cost >= 0 ? cost : INFINITY;
             }
 }
@@ -40,7 +41,8 @@ typedef struct {
     int32_t count;
 } graph;
 
-// Goes round from segment `first` (last point to point 0), or from any where it is negative, and back to those segments.
+// Goes round from segment `first` (last point to point 0), or from any where it is negative, and back to those
+// segments.
 static float *go_round(const graph *g, int first) {
     segments start;
     for (int i = 0; i < N * N; i++) start[i / N][i % N] = first < 0 || i == first ? 0 : INFINITY;

@@ -9,7 +9,8 @@ typedef float segments[N][N];  // one value for each candidate of a point, with 
 #define SHARPEST_TURN -0.5f
 
 // edges[a][b][c] = the cost of going on to candidate c of `next`, from a of `last` through b of `here`.
-typedef void edge_costs(const wp_curve_point *last, const wp_curve_point *here, const wp_curve_point *next, segments *edges);
+typedef void edge_costs(const wp_curve_point *last, const wp_curve_point *here, const wp_curve_point *next,
+                        segments *edges);
 // after[b][c] = min over a of before[a][b] + edges[a][b][c]
 typedef void advance(segments before, segments *edges, segments after);
 

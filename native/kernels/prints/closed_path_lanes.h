@@ -7,7 +7,8 @@ TARGET void FORM(wp_edge_costs)(const wp_curve_point *last, const wp_curve_point
                                 segments *edges) {
     for (int c = 0; c < N; c += LANES)
         for (int b = 0; b < N; b++) {
-            floats out_x = *(const floats *)(next->x + c) - here->x[b], out_y = *(const floats *)(next->y + c) - here->y[b];
+            floats out_x = *(const floats *)(next->x + c) - here->x[b],
+                   out_y = *(const floats *)(next->y + c) - here->y[b];
             floats out = root(out_x * out_x + out_y * out_y), stretch = out - here->length;
             floats node = *(const floats *)(next->cost + c) + here->length_weight * stretch * stretch;
             for (int a = 0; a < N; a++) {

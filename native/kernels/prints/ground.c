@@ -13,7 +13,8 @@ enum { TRIALS = 256, POLISH_ROUNDS = 12 };
 #define SETTLED 1e-9       // half the square of the last turn, in radians
 
 static inline float closeness(const cloud *points, int32_t i, const float *plane, float tolerance) {
-    float off = (plane[0] * points->x[i] + plane[1] * points->y[i] + plane[2] * points->z[i] - plane[3]) * (1 / tolerance);
+    float off =
+        (plane[0] * points->x[i] + plane[1] * points->y[i] + plane[2] * points->z[i] - plane[3]) * (1 / tolerance);
     return 1 - off * off > 0 ? 1 - off * off : 0;
 }
 

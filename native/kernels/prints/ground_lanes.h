@@ -6,7 +6,8 @@ TARGET int32_t FORM(wp_ground_support)(const cloud *points, const float *plane, 
     int32_t i = 0;
     for (; i + LANES <= points->count; i += LANES) {
         floats off = (plane[0] * *(const floats *)(points->x + i) + plane[1] * *(const floats *)(points->y + i) +
-                      plane[2] * *(const floats *)(points->z + i) - plane[3]) * (1 / tolerance);
+                      plane[2] * *(const floats *)(points->z + i) - plane[3]) *
+                     (1 / tolerance);
         floats closeness = 1 - off * off;
         sums += where(closeness > 0, closeness * *(const floats *)(points->weight + i));
     }

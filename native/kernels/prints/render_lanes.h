@@ -18,12 +18,14 @@ TARGET static inline footings look_up(const wp_frame *frame, floats x, floats y,
                   (v < (float)(frame->height - 1));
     u = where(inside, u), v = where(inside, v);
     floats right = u - to_floats(to_ints(u)), below = v - to_floats(to_ints(v));
-    return (footings){to_ints(v) * frame->width + to_ints(u),
-                      {where(inside, (1 - right) * (1 - below)), right * (1 - below), (1 - right) * below, right * below}};
+    return (footings){
+        to_ints(v) * frame->width + to_ints(u),
+        {where(inside, (1 - right) * (1 - below)), right * (1 - below), (1 - right) * below, right * below}};
 }
 
 TARGET static inline void render_color(const render_job *job, const footings *at, uint8_t *out) {
-    // Eight bytes are read for two pixels' six: the lower two's from two bytes before, so as to stay inside the picture.
+    // Eight bytes are read for two pixels' six: the lower two's from two bytes before, so as to stay inside the
+    // picture.
     ints bytes[4], rgb = {0};
     gather_pairs(job->color, 3 * at->top_left, bytes);
     gather_pairs(job->color, 3 * (at->top_left + job->frame->width) - 2, bytes + 2);
