@@ -6,7 +6,8 @@ while 99% of the accepted are right. Times are CPU milliseconds in the matcher a
 
 The second table repeats the calls with coefficients fitted without the task, and without the other tiger task for
 either tiger task. The third does that against catalogs of 1 to 8 individuals, where half the queries are strangers.
-Expected and actual are the sum of the first candidates' probabilities and the number that are right.
+Expected and actual are the sum of the first candidates' probabilities and the number that are right;
+the probabilities assume that a quarter of the queries are strangers.
 """
 
 import numpy as np
@@ -17,11 +18,15 @@ from benchmarks.report import table
 from wildprint.pipeline.coats.index import ranking_from
 from wildprint.pipeline.identify import calibration
 from wildprint.pipeline.identify.ranking import Ranking
+from wildprint.schemas.records import Profile
 
 
-def ranked(trials: list[Trial], coefficients: np.ndarray) -> list[Ranking]:
+def ranked(trials: list[Trial], coefficients: np.ndarray, profile: Profile) -> list[Ranking]:
     inquiries = [trial.inquiry for trial in trials]
-    return [ranking_from(one, calibration.terms(one.evidence, one.individuals) @ coefficients) for one in inquiries]
+    return [
+        ranking_from(one, calibration.terms(one.evidence, one.individuals, one.elongation) @ coefficients, profile)
+        for one in inquiries
+    ]
 
 
 def scored(trials: list[Trial], rankings: list[Ranking]) -> dict[str, object]:
@@ -43,16 +48,16 @@ def scored(trials: list[Trial], rankings: list[Ranking]) -> dict[str, object]:
     }
 
 
-def tables(searched: dict[str, dict[str, Searched]]) -> str:
+def tables(searched: dict[Profile, dict[str, Searched]]) -> str:
     shipped, left_out, small = [], [], []
     for profile, tasks in searched.items():
         for name, task in tasks.items():
             label = {"Profile": profile, "Task": name}
-            as_shipped = ranked(task.whole, calibration.coefficients(profile))
+            as_shipped = ranked(task.whole, calibration.coefficients(profile), profile)
             shipped.append(label | scored(task.whole, as_shipped) | {"ms": f"{task.cpu_ms:.1f}"})
             unseen = fit(other for kind, other in tasks.items() if kind.split("-")[0] != name.split("-")[0])
-            left_out.append(label | scored(task.whole, ranked(task.whole, unseen)))
-            small.append(label | scored(task.small, ranked(task.small, unseen)))
+            left_out.append(label | scored(task.whole, ranked(task.whole, unseen, profile)))
+            small.append(label | scored(task.small, ranked(task.small, unseen, profile)))
     titles = "As shipped", "On a species that the calibration has not seen", "The same, with small catalogs"
     return "\n\n".join(
         f"## {title}\n\n{table(rows)}" for title, rows in zip(titles, (shipped, left_out, small), strict=True)

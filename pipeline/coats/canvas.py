@@ -1,6 +1,7 @@
 """A coat redrawn at a standard size and exposure, with the weight of each part."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -10,8 +11,10 @@ from wildprint.pipeline.coats.coat import Coat
 from wildprint.pipeline.coats.recipes import Recipe
 
 WEIGHT_GRID = 32
+STEP = 4  # pixels: sides are multiples of this, so that shapes recur and their warps can be reused
 LONGEST = 4  # body units: a sliver of a crop is squeezed to this
 SHADOW_FLOOR = 0.3  # of the coat's mean grey: below it, a picture is mostly noise
+CONTRAST = 42  # grey levels in one standard deviation of the coat
 SOFTENING = 0.7  # pixels
 TORSO_RADIUS = 0.15  # body units
 
@@ -51,7 +54,9 @@ def draw_canvas(coat: Coat, recipe: Recipe) -> Canvas:
         animal = cv2.resize(_cut(coat.mask, bounds).astype(np.float32) / 255, _MIDDLE.shape)
     height, width = image.shape[:2]
     scale = recipe.size / (max(float(animal.mean()), 0.2) * height * width) ** 0.5
-    width, height = (min(max(round(side * scale), 5 * recipe.cell), LONGEST * recipe.size) for side in (width, height))
+    width, height = (
+        min(max(STEP * round(side * scale / STEP), 5 * recipe.cell), LONGEST * recipe.size) for side in (width, height)
+    )
     # Red and blue swap weights: fur is mostly brown, and its pale markings stand out best in blue.
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
     while grey.shape[1] > 1.7 * width and grey.shape[0] > 1.7 * height:
@@ -59,8 +64,8 @@ def draw_canvas(coat: Coat, recipe: Recipe) -> Canvas:
             grey[: len(grey) & ~1, : grey.shape[1] & ~1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA
         )
     grey = cv2.resize(grey, (width, height))
-    mean = float((cv2.resize(grey, _MIDDLE.shape) * animal).sum() / animal.sum()) + 2
-    grey = cv2.GaussianBlur(cv2.LUT(grey, _exposure(mean)), (3, 3), SOFTENING)
+    sample = cv2.resize(grey, _MIDDLE.shape)[animal >= animal.max() / 2]
+    grey = cv2.GaussianBlur(cv2.LUT(grey, _exposure(sample)), (3, 3), SOFTENING)
     if recipe.torso:
         radius = TORSO_RADIUS * recipe.size * WEIGHT_GRID
         depth = cv2.GaussianBlur(animal, (0, 0), radius / width, None, radius / height, cv2.BORDER_CONSTANT)
@@ -73,7 +78,8 @@ def _cut(picture: NDArray[np.uint8], bounds: NDArray[np.float32]) -> NDArray[np.
     return picture[int(top + 0.01) : int(bottom + 0.99), int(left + 0.01) : int(right + 0.99)]
 
 
-def _exposure(mean: float) -> NDArray[np.uint8]:
-    """A logarithmic curve that puts `mean` at mid-grey, so that stripes look alike in sun, shade and infrared."""
-    levels = (np.arange(256) / mean + SHADOW_FLOOR) / (1 + SHADOW_FLOOR)
-    return np.asarray((120 + 80 * np.log(levels)).clip(0, 255), np.uint8)
+def _exposure(sample: NDArray[Any]) -> NDArray[np.uint8]:
+    """A logarithmic curve that gives the coat one brightness and contrast, in sun, shade, haze or infrared."""
+    levels = np.log(np.arange(256) + SHADOW_FLOOR * (sample.mean() + 2))
+    on_coat = levels[sample]
+    return np.asarray((128 + (levels - on_coat.mean()) * (CONTRAST / (on_coat.std() + 0.05))).clip(0, 255), np.uint8)

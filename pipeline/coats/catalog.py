@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,18 +11,19 @@ from numpy.typing import NDArray
 from wildprint.native.search import DescriptorSets
 from wildprint.pipeline.coats.alignment import Aligner, Alignment
 from wildprint.pipeline.coats.canvas import Canvas
-from wildprint.pipeline.coats.description import probe
+from wildprint.pipeline.coats.description import Probes, Sheet, probe
 from wildprint.pipeline.coats.features import Features
 from wildprint.pipeline.coats.recipes import Recipe
 from wildprint.pipeline.coats.shortlist import Shortlister
-from wildprint.pipeline.coats.verification import distinctiveness, verify
+from wildprint.pipeline.coats.verification import Matches, distinctiveness, verify
+
+CANVASES_KEPT = 512  # decoded, at about 70 KB each
 
 
 class Findings(NamedTuple):
     """References by their number in the catalog."""
 
-    references: list[int]  # those that were searched, best first
-    agreements: dict[int, float]  # for those that were verified
+    references: NDArray[np.intp]  # best first, by each stage in turn, so some come again
     alignments: dict[int, Alignment]  # for those that were aligned
     points: NDArray[np.float32]  # on the query's canvas, where the alignments were compared
 
@@ -30,59 +32,80 @@ class Catalog:
     def __init__(self, references: Sequence[Features], owners: NDArray[np.intp], recipe: Recipe) -> None:
         """`owners` numbers each reference's individual, in rising order."""
         self._references, self._owners, self._recipe = references, owners, recipe
+        self._canvas = lru_cache(CANVASES_KEPT)(lambda number: references[number].canvas())
         self._sets = DescriptorSets([reference.descriptors for reference in references])
         self._shortlister = None
         if len(references) > recipe.shortlisted:
             self._shortlister = Shortlister([one.words for one in references], [one.signatures for one in references])
 
-    def search(self, canvas: Canvas, eligible: NDArray[np.intp]) -> Findings:
-        """Among the `eligible` references, in rising order, of which there is at least one."""
+    def search(self, canvas: Canvas, favour: NDArray[np.float32]) -> Findings:
+        """`favour` multiplies each reference's score wherever the best are picked. Those with 0 are left out,
+        and at least one must remain."""
         recipe = self._recipe
-        probes = probe(canvas, recipe.poses, recipe.probes, recipe.cell)
-        chosen = eligible
-        if self._shortlister and len(eligible) > recipe.shortlisted:
-            first_votes = self._shortlister.votes(probes.descriptors)[eligible]
-            chosen = eligible[self._leaders(eligible, first_votes, recipe.shortlisted)]
+        sheet = Sheet(canvas, recipe.fine_cell)
+        probes = probe(canvas, recipe.poses, recipe.probes, recipe.cell, sheet)
+        chosen = by_shortlist = np.flatnonzero(favour)
+        if self._shortlister and len(chosen) > recipe.shortlisted:
+            votes = (self._shortlister.votes(probes.descriptors) * favour)[chosen]
+            by_shortlist = chosen[np.argsort(-votes)]
+            chosen = chosen[self._leaders(chosen, votes, recipe.shortlisted)]
 
         best = self._sets.search(probes.descriptors, chosen)
-        distinctive = distinctiveness(best, self._owners[chosen])
-        votes = distinctive @ probes.planes[8]
-        by_votes = chosen[np.argsort(-votes, kind="stable")].tolist()
+        margins = distinctiveness(best, self._owners[chosen])
+        votes = margins @ probes.planes[8] * favour[chosen]
+        by_votes = chosen[np.argsort(-votes)]
         rows = self._leaders(chosen, votes, recipe.verified)
-        chosen, best, distinctive = chosen[rows], best[rows], distinctive[rows]
+        chosen = chosen[rows]
+
+        matches = self._verify(canvas, probes, chosen, best[rows], margins[rows])
+        agreements = {number: own.score for number, own in matches.items()}
+        chosen = chosen[self._leaders(chosen, np.array([*agreements.values()]) * favour[chosen], recipe.aligned)]
+
+        aligner = Aligner(canvas, sheet, recipe)
+        alignments = self._align(aligner, {number: matches[number] for number in chosen.tolist()})
+        by_agreement = sorted(agreements, key=agreements.__getitem__, reverse=True)
+        return Findings(np.concatenate([by_agreement, by_votes, by_shortlist]), alignments, aligner.points)
+
+    def _verify(
+        self,
+        canvas: Canvas,
+        probes: Probes,
+        chosen: NDArray[np.intp],
+        best: NDArray[np.int32],
+        margins: NDArray[np.float32],
+    ) -> dict[int, Matches]:
+        recipe = self._recipe
         if recipe.further_poses:
             further = probe(canvas, recipe.further_poses, recipe.further_probes, recipe.cell)
             probes, best = probes + further, np.hstack([best, self._sets.search(further.descriptors, chosen)])
-            distinctive = distinctiveness(best, self._owners[chosen])
-
-        matches = [
-            verify(probes, self._references[number], nearest, margins, recipe)
-            for number, nearest, margins in zip(chosen, best, distinctive, strict=True)
-        ]
-        scores = np.array([own.score for own in matches], np.float32)
-        aligner = Aligner(canvas, recipe)
-        alignments = {
-            int(chosen[row]): aligner.align(self._references[chosen[row]].canvas(), matches[row])
-            for row in self._leaders(chosen, scores, recipe.aligned)
+            margins = distinctiveness(best, self._owners[chosen])
+        return {
+            number: verify(probes, self._references[number], best[row], margins[row], recipe)
+            for row, number in enumerate(chosen.tolist())
         }
-        agreements = dict(zip(chosen.tolist(), scores.tolist(), strict=True))
-        return Findings(
-            sorted(agreements, key=agreements.__getitem__, reverse=True) + by_votes,
-            agreements,
-            alignments,
-            aligner.points,
-        )
+
+    def _align(self, aligner: Aligner, matches: dict[int, Matches]) -> dict[int, Alignment]:
+        """One round for all, and more for the leaders."""
+        first, *later = self._recipe.radii
+        alignments = {
+            number: aligner.compare(self._canvas(number), aligner.first_warp(own), first)
+            for number, own in matches.items()
+        }
+        for number in sorted(alignments, key=lambda number: -alignments[number].score)[: self._recipe.refined]:
+            for radius in later:
+                alignments[number] = aligner.compare(self._canvas(number), alignments[number].warp, radius)
+        return alignments
 
     def _leaders(self, references: NDArray[np.intp], scores: NDArray[np.float32], count: int) -> NDArray[np.intp]:
-        """The positions, in rising order, of the `count` best. No individual takes more than a third of them, so
-        that one with many references leaves room for its rivals."""
+        """The positions, in rising order, of the `count` best. No individual takes much more than a third of them,
+        so that one with many references leaves room for its rivals."""
         taken: Counter[int] = Counter()
         leaders = []
-        order = np.argsort(-scores, kind="stable")
-        for position, owner in zip(order, self._owners[references[order]], strict=True):
-            taken[owner] += 1
-            if 3 * taken[owner] <= count:
+        for position in np.argsort(-scores):
+            owner = self._owners.item(references.item(position))
+            if 3 * taken[owner] < count:
+                taken[owner] += 1
                 leaders.append(position)
                 if len(leaders) == count:
                     break
-        return np.sort(leaders)
+        return np.array(sorted(leaders))

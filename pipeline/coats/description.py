@@ -39,6 +39,11 @@ class Grid:
         down, across = np.divmod(places, self.columns)
         return np.stack([across, down], axis=1).astype(np.float32) * self.cell + _centre(self.cell)
 
+    def nearest(self, points: NDArray[np.float32]) -> NDArray[np.int32]:
+        steps = np.maximum((points - _centre(self.cell)) / self.cell + 0.5, 0).astype(np.int32)
+        across, down = np.minimum(steps, np.array([self.columns - 1, self.rows - 1], np.int32)).T
+        return np.asarray(down * self.columns + across)
+
     def describe(self, grey: NDArray[np.uint8], places: NDArray[np.int32] | slice = slice(None)) -> NDArray[np.uint8]:
         return projection().describe(orientation_cells(grey, self.cell), self._corners[places])
 
@@ -50,6 +55,14 @@ class Grid:
         return places[kept], weights[kept]
 
 
+class Sheet:
+    """A canvas's descriptors at every place of a grid."""
+
+    def __init__(self, canvas: Canvas, cell: int) -> None:
+        self.grid = Grid(canvas.grey.shape, cell)
+        self.descriptors = self.grid.describe(canvas.grey)
+
+
 @dataclass(frozen=True, slots=True)
 class Probes:
     descriptors: NDArray[np.uint8]
@@ -59,16 +72,26 @@ class Probes:
         return Probes(np.vstack([self.descriptors, other.descriptors]), np.hstack([self.planes, other.planes]))
 
 
-def probe(canvas: Canvas, poses: tuple[Pose, ...], count: int, cell: int) -> Probes:
-    """`count` descriptors, scattered in proportion to the canvas's weights and dealt out among the poses."""
+def probe(canvas: Canvas, poses: tuple[Pose, ...], count: int, cell: int, sheet: Sheet | None = None) -> Probes:
+    """`count` descriptors, scattered in proportion to the canvas's weights and dealt out among the poses.
+
+    A `sheet` that already holds them saves the work.
+    """
     size = np.array(canvas.grey.shape[::-1])
     scatter = _SCATTER[: 4 * count].astype(np.float32)
     points = scatter[:, :2] * size.astype(np.float32)
     weights = canvas.weights_at(points)
     kept = np.argsort(weights <= scatter[:, 2], kind="stable")[:count]
     points, share = points[kept], count // len(poses)
-
     linear = _linear_maps(poses)
+    planes = np.zeros((9, count), np.float32)
+    planes[4:8] = linear.reshape(-1, 4).T.repeat(share, axis=1)
+    planes[8] = weights[kept]
+    if sheet and sheet.grid.cell == cell and poses == (Pose(),):
+        places = sheet.grid.nearest(points)
+        planes[:2] = sheet.grid.points(places).T
+        return Probes(sheet.descriptors.take(places, axis=0), planes)
+
     outline = linear * size
     shifts = -outline.clip(max=0).sum(axis=2)
     sizes = np.abs(outline).sum(axis=2).astype(int).clip(CELLS_ACROSS * cell, MAX_WIDTH)
@@ -80,12 +103,9 @@ def probe(canvas: Canvas, poses: tuple[Pose, ...], count: int, cell: int) -> Pro
         projection().describe(orientation_cells(_redrawn(canvas.grey, pose, affine, shape), cell), own)
         for pose, affine, shape, own in zip(poses, affines, sizes.tolist(), corners, strict=True)
     ]
-    planes = np.zeros((9, count), np.float32)
     planes[:2] = (
         ((steps * cell + _centre(cell) - shifts[:, None]) @ np.linalg.inv(linear).transpose(0, 2, 1)).reshape(-1, 2).T
     )
-    planes[4:8] = linear.reshape(-1, 4).T.repeat(share, axis=1)
-    planes[8] = weights[kept]
     return Probes(np.vstack(descriptors), planes)
 
 

@@ -16,7 +16,7 @@ from wildprint.pipeline.coats.description import CONSTANTS, Grid
 from wildprint.pipeline.coats.recipes import Recipe
 from wildprint.schemas.errors import WildprintError
 
-REVISION = 2  # raise it with any change to the canvas, the descriptors or the layout
+REVISION = 3  # raise it with any change to the canvas, the descriptors or the layout
 JPEG_QUALITY = 90
 
 

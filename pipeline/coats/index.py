@@ -1,6 +1,8 @@
 """A catalog's references, ready to rank a coat against."""
 
 from collections.abc import Collection
+from itertools import chain, zip_longest
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,8 @@ from wildprint.pipeline.identify.calibration import Evidence
 from wildprint.pipeline.identify.ranking import CANDIDATES_KEPT, Candidate, Ranking
 from wildprint.schemas.records import Profile, View
 
+OTHER_FLANK = 0.5  # references of the other flank are still searched, because a side may be wrong
+
 
 class Inquiry(NamedTuple):
     """What a search found, before it is calibrated."""
@@ -25,6 +29,7 @@ class Inquiry(NamedTuple):
     evidence: list[Evidence]
     individuals: int  # that could have been found
     could_be_new: bool
+    elongation: float
 
 
 class CoatIndex:
@@ -42,6 +47,10 @@ class CoatIndex:
         self._sides = [row[2] for row in rows]
         self._features = [read_features(row[3]) for row in rows]
         self._catalog = Catalog(self._features, self._owners, self._recipe)
+        self._favour: dict[str | None, NDArray[np.float32]] = {
+            flank: np.array([OTHER_FLANK if {flank, side} == calls.FLANKS else 1 for side in self._sides], np.float32)
+            for flank in calls.FLANKS
+        }
         self._has_shown = {
             flank: np.bincount(self._owners, [side == flank for side in self._sides]) > 0 for flank in calls.FLANKS
         }
@@ -51,24 +60,26 @@ class CoatIndex:
         inquiry = self.inquire(coat, exclude)
         if not inquiry.individuals:
             return Ranking([], "new")
-        return ranking_from(inquiry, calibration.log_odds(inquiry.evidence, inquiry.individuals, self._profile))
+        log_odds = calibration.log_odds(inquiry.evidence, inquiry.individuals, self._profile, inquiry.elongation)
+        return ranking_from(inquiry, log_odds, self._profile)
 
     def inquire(self, coat: Coat, exclude: Collection[str] = ()) -> Inquiry:
         included = np.ones(len(self._numbers), bool)
         included[[self._numbers[name] for name in exclude if name in self._numbers]] = False
         if not included.any():
-            return Inquiry([], [], 0, True)
-        findings = self._catalog.search(draw_canvas(coat, self._recipe), np.flatnonzero(included[self._owners]))
+            return Inquiry([], [], 0, True, 0)
+        favour = included[self._owners] * self._favour.get(coat.side, np.float32(1))
+        canvas = draw_canvas(coat, self._recipe)
+        findings = self._catalog.search(canvas, favour)
         scores = {number: alignment.score for number, alignment in findings.alignments.items()}
         best: dict[str, int] = {}
-        for number in [*sorted(scores, key=scores.__getitem__, reverse=True), *findings.references]:
+        for number in chain(sorted(scores, key=scores.__getitem__, reverse=True), findings.references):
             best.setdefault(self._names[number][0], number)
             if len(best) == CANDIDATES_KEPT:
                 break
         evidence = [
             Evidence(
                 scores[number],
-                findings.agreements[number],
                 self._resemblance(coat, self._owners[number]),
                 {coat.side, self._sides[number]} == calls.FLANKS,
             )
@@ -77,7 +88,11 @@ class CoatIndex:
         ]
         shown_by_all = {flank for flank, shown in self._has_shown.items() if shown[included].all()}
         could_be_new = self._view == "top" or calls.can_prove_new(coat.side, shown_by_all)
-        return Inquiry([self._names[number] for number in best.values()], evidence, int(included.sum()), could_be_new)
+        references, elongation = (
+            [self._names[number] for number in best.values()],
+            log(max(canvas.grey.shape) / min(canvas.grey.shape)),
+        )
+        return Inquiry(references, evidence, int(included.sum()), could_be_new, elongation)
 
     def _resemblance(self, coat: Coat, owner: int) -> float:
         if coat.embedding is None:
@@ -86,17 +101,16 @@ class CoatIndex:
         return max((float(one.embedding @ coat.embedding) for one in own if len(one.embedding)), default=0.0)
 
 
-def ranking_from(inquiry: Inquiry, log_odds: NDArray[np.float64]) -> Ranking:
-    """`log_odds` has one value for each of the inquiry's evidence, then one for all the other individuals together."""
-    close, missed = log_odds[:-1], log_odds[-1]
-    # The others come after every close look, and share some of their odds in the order of the search.
-    others = close.min(initial=missed - 2) - 0.5 * np.arange(1, len(inquiry.references) - len(close) + 1)
-    scores = np.concatenate([close, others])
-    probabilities = calibration.probabilities(np.append(scores, missed))
-    order = np.argsort(-scores, kind="stable").tolist()
-    candidates = [
-        Candidate._make((*inquiry.references[row], scores[row].item(), probabilities[row].item())) for row in order
-    ]
-    # A coat that matches nothing at all, not even as strangers do, is a blank or a smear: it proves nothing.
-    could_be_new = inquiry.could_be_new and any(evidence.alignment > 0 for evidence in inquiry.evidence)
-    return Ranking(candidates, calls.call(candidates[0].probability, 1 - float(probabilities.sum()), could_be_new))
+def ranking_from(inquiry: Inquiry, log_odds: NDArray[np.float64], profile: Profile) -> Ranking:
+    """`log_odds` has one value for each of the inquiry's evidence, then one for a known animal that did not match."""
+    *matches, miss = np.exp(log_odds).tolist()
+    # Any individual may be the one that did not match; a little more likely the earlier the search put it.
+    misses = [miss / inquiry.individuals * 0.99**place for place in range(len(inquiry.references))]
+    odds = [own + match for own, match in zip_longest(misses, matches, fillvalue=0.0)]
+    total = 1 + miss + sum(matches)
+    order = sorted(range(len(odds)), key=odds.__getitem__, reverse=True)
+    candidates = [Candidate._make((*inquiry.references[row], log(odds[row]), odds[row] / total)) for row in order]
+    alignments = [inquiry.evidence[row].alignment for row in order if row < len(matches)]
+    return Ranking(
+        candidates, calls.call(candidates[0].probability, 1 / total, alignments, inquiry.could_be_new, profile)
+    )

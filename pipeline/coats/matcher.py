@@ -46,8 +46,8 @@ class CoatMatcher:
             extract(reference, self._recipe),
             np.zeros(1, np.intp),
         )
-        findings = Catalog([features], only, self._recipe).search(canvas, only)
-        landings, strengths = findings.alignments[0]
+        findings = Catalog([features], only, self._recipe).search(canvas, np.ones(1, np.float32))
+        _, landings, strengths, _ = findings.alignments[0]
         strengths = (strengths / FULL_STRENGTH).clip(max=1)
         shown = np.argsort(-strengths, kind="stable")[: int((strengths >= LEAST_SHOWN).sum())]
         return Correspondences(

@@ -22,6 +22,7 @@ class Recipe:
     size: int  # pixels in one body unit: the square root of the animal's area
     cell: int  # pixels, for stored descriptors
     fine_cell: int  # pixels, for comparing aligned coats
+    stride: int  # fine cells from one compared point to the next
     torso: float  # how much more the thick of the body counts than its limbs and outline, from 0 to 1
     stored: int  # descriptors of a reference, at most
     poses: tuple[Pose, ...]  # tried on every shortlisted reference
@@ -32,6 +33,7 @@ class Recipe:
     shortlisted: int  # references that each stage keeps
     verified: int
     aligned: int
+    refined: int  # by the rounds of alignment after the first
     radii: tuple[int, ...]  # in fine cells: how far each round of alignment looks
 
 
@@ -47,13 +49,14 @@ def _turns(count: int) -> tuple[Pose, ...]:
 
 
 _ACCURATE = Recipe(
-    crop_side=512, size=190, cell=5, fine_cell=4, torso=0.8, stored=1024,
+    crop_side=512, size=190, cell=5, fine_cell=4, stride=2, torso=0.5, stored=1024,
     poses=_UPRIGHT, probes=384, further_poses=_OBLIQUE, further_probes=1024,
-    neighbourhood=Neighbourhood(0.04, 0.3, 0.04, 0.2), shortlisted=192, verified=24, aligned=10, radii=(3, 2),
+    neighbourhood=Neighbourhood(0.04, 0.3, 0.04, 0.2),
+    shortlisted=128, verified=24, aligned=12, refined=4, radii=(3, 2, 2),
 )  # fmt: skip
 _FAST = replace(
-    _ACCURATE, crop_side=400, size=160, cell=5, torso=0.0, stored=768, probes=192, further_poses=(), further_probes=0,
-    shortlisted=24, verified=6, aligned=3, radii=(2,),
+    _ACCURATE, crop_side=400, size=118, cell=4, torso=0.0, probes=256, further_poses=(), further_probes=0,
+    shortlisted=14, verified=5, aligned=3, refined=0, radii=(2,),
 )  # fmt: skip
 
 
@@ -62,8 +65,8 @@ def recipe_for(profile: Profile, view: View) -> Recipe:
     if view == "side":
         return recipe
     # A back seen from above may point anywhere, fills its picture with few pixels, and bears patches, not stripes.
-    turns = 24 if profile == "accurate" else 16
+    turns, each = (24, 48) if profile == "accurate" else (12, 32)
     return replace(
-        recipe, size=56, cell=5, fine_cell=3, torso=0.0, poses=_turns(turns), probes=turns * 48,
+        recipe, size=56, cell=5, fine_cell=3, stride=1, torso=0.0, poses=_turns(turns), probes=turns * each,
         further_poses=(), further_probes=0, neighbourhood=Neighbourhood(0.06, 0.7, 0.08, 0.2),
     )  # fmt: skip

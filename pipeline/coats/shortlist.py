@@ -16,11 +16,11 @@ from wildprint.pipeline.coats.description import CONSTANTS
 
 WORDS = 2048
 SECTIONS = 16  # of the vocabulary. The best words of the best sections stand in for the nearest words.
-FILED = 768  # descriptors of a reference, at most
+FILED = 1024  # descriptors of a reference, at most
 ENTRIES_READ = 6000  # for each descriptor of a query: the more words, the smaller the catalog
 MOST_WORDS = 4
-AFFINITY = np.exp(-np.arange(25, dtype=np.float32) / 2.5)
-ABSTENTION = 3 * float(AFFINITY[-1]) / 100
+AFFINITY = np.exp(-np.arange(28, dtype=np.float32) / 2.5)
+ABSTENTION = 0.3 * float(AFFINITY[-1])
 
 
 @cache
