@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from wildprint.commands import asking, capture, decide, evaluate, export, identifying, setting_up, upkeep, watch
+from wildprint.commands import asking, capture, decide, evaluate, export, identifying, review, setting_up, upkeep, watch
 from wildprint.commands.common import FAILED, RETRY_LATER, say
 from wildprint.connectors.credentials import without_credentials
 from wildprint.operations.supervisor import restart_after_crashes
@@ -23,6 +23,7 @@ COMMANDS = (
     watch.watch,
     asking.sql,
     asking.status,
+    review.review,
     decide.decide,
     export.export,
     upkeep.reprocess,

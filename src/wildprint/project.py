@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 Location = str | Path
 
+REVIEW_PORT = 8473
+
 
 class Project:
     """One folder of settings, catalog and results. Verbs return Arrow tables and raise WildprintError."""
@@ -138,6 +140,14 @@ class Project:
         workshop = workshop_for(self.path)
         decision_id = decide_and_follow_up(workshop, action, arguments, name, by)
         return workshop.store.query("FROM decisions WHERE decision_id = ?", [decision_id])
+
+    def review(
+        self, *, host: str = "127.0.0.1", port: int = REVIEW_PORT, token: str | None = None, browser: bool = True
+    ) -> None:
+        """Print the review pages' address, and serve them until interrupted."""
+        from wildprint.review.serving import serve
+
+        serve(self.path, host, port, token, browser=browser)
 
     def export(self, format: str, out: Location, **options: Any) -> "pa.Table":
         """Write another tool's files, with the options of `wildprint export`. Returns what was written and left out."""
