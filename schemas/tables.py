@@ -60,8 +60,6 @@ _COLUMNS = {
         "kind": TEXT,
         "seconds": pa.float64(),  # into a video
         **BOX,
-        "animals": pa.int16(),  # of its kind in its frame
-        "lane": pa.int16(),  # its place among them, from the left
         "species": TEXT,
         "side": TEXT,
         "listed_side": TEXT,

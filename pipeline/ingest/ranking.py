@@ -1,6 +1,5 @@
 """Screens sightings by species and ranks them against the catalog."""
 
-from collections import defaultdict
 from functools import partial
 
 from wildprint.pipeline.catalog.references import Catalog, current_catalog
@@ -14,8 +13,6 @@ def rank_batch(job: Job, outcomes: list[Outcome]) -> list[Outcome]:
     if unnamed := [sighting for sighting in sightings if not (job.enrolling and sighting.individual)]:
         catalog = current_catalog(workshop_for(job.project))
         in_parallel(partial(rank, catalog, even_if_set_aside=job.cropped), unnamed)
-    for outcome in outcomes:
-        _number_lanes(outcome.sightings)
     for sighting in sightings:
         sighting.coat = None
     return outcomes
@@ -37,14 +34,3 @@ def rank(catalog: Catalog, sighting: Sighting, *, even_if_set_aside: bool) -> No
     row["reference_id"], _, row["probability"] = row["candidates"][0] if candidates else (None, None, None)
     if row["call"] == "matched":  # its pattern is better evidence than its looks
         row |= {"other_species": False, "unfit": None}
-
-
-def _number_lanes(sightings: list[Sighting]) -> None:
-    frames = defaultdict(list)
-    for sighting in sightings:
-        frames[sighting.row.get("seconds"), bool(sighting.row.get("other_species"))].append(sighting.row)
-    for rows in frames.values():
-        if len(rows) > 1:
-            rows.sort(key=lambda row: row["x"] + row["w"] / 2)
-        for lane, row in enumerate(rows):
-            row |= {"animals": len(rows), "lane": lane}

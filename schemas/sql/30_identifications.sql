@@ -42,13 +42,16 @@ ANTI JOIN (SELECT sighting_id, unnest(excluded) AS individual FROM derived.verdi
 GROUP BY sighting_id, path, individual, run_id;
 COMMENT ON VIEW identifications IS 'One row per sighting and candidate individual, best 20';
 
+-- People use a trail's name again, at another station or on another day.
+CREATE MACRO derived.trail_key(station, trail, camera_time) AS hash(station, trail, camera_time::DATE);
+
 -- One call for each trail of several prints. A print's score is the log odds of an individual against "none of these".
 CREATE VIEW derived.trail_calls AS
 WITH
     prints AS (
-        SELECT sighting_id, hash(listed_station, trail) AS trail_key, poor_trace, call, candidates
-        FROM stored.sightings JOIN stored.cameras USING (camera_key)
-        WHERE kind = 'print' AND trail IS NOT NULL
+        SELECT sighting_id, derived.trail_key(listed_station, trail, camera_time) AS trail_key, poor_trace, call, candidates
+        FROM stored.sightings JOIN stored.cameras USING (camera_key) LEFT JOIN derived.verdicts USING (sighting_id)
+        WHERE kind = 'print' AND trail IS NOT NULL AND coalesce(standing, 'restored') = 'restored'
     ),
     sound AS (
         SELECT *, list_min([candidate.score FOR candidate IN candidates]) AS lowest

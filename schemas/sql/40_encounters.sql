@@ -1,5 +1,42 @@
 -- From sightings to encounters. Every step depends on the set of sightings alone, never on the order they came in.
 
+CREATE MACRO derived.why_set_aside(individual, standing, example, other_species, unfit) AS CASE
+    WHEN individual IS NOT NULL OR standing = 'restored' THEN NULL
+    WHEN standing IS NOT NULL THEN standing
+    WHEN example THEN unfit
+    WHEN other_species THEN 'other species'
+    ELSE unfit
+END;
+
+CREATE MACRO derived.is_foreign(reason) AS coalesce(reason IN ('other species', 'not an animal'), false);
+
+-- The sightings that share a file: how many of their kind are in the frame, each one's place among them from the left,
+-- and whether another lays claim to the same name. Decisions, enrolments and re-ranking all change these.
+CREATE VIEW derived.company AS
+SELECT
+    sighting_id,
+    count(*) OVER frame AS animals,
+    row_number() OVER (frame ORDER BY middle, sighting_id) - 1 AS lane,
+    count(claim) OVER (PARTITION BY media_id, seconds, claim) > 1 AS has_rival
+FROM (
+    SELECT
+        sighting_id,
+        media_id,
+        seconds,
+        coalesce(v.box.x + v.box.w / 2, x + w / 2) AS middle,
+        derived.is_foreign(derived.why_set_aside(v.individual, standing, example, other_species, unfit)) AS is_foreign,
+        CASE
+            WHEN v.individual IS NOT NULL THEN v.individual
+            WHEN is_foreign OR list_contains(excluded, r.individual) THEN NULL
+            WHEN call = 'matched' THEN r.individual
+        END AS claim
+    FROM stored.sightings
+    SEMI JOIN (SELECT media_id FROM stored.sightings GROUP BY 1 HAVING count(*) > 1) USING (media_id)
+    LEFT JOIN derived.verdicts v USING (sighting_id)
+    LEFT JOIN derived.confirmed r USING (reference_id)
+)
+WINDOW frame AS (PARTITION BY media_id, seconds, is_foreign);
+
 -- Each sighting with its place, its time, and its status on its own evidence.
 CREATE VIEW derived.judged AS
 SELECT
@@ -22,19 +59,15 @@ SELECT
         WHEN v.individual IS NOT NULL THEN 1
         WHEN candidate IS NOT NULL THEN coalesce(t.probability, s.probability)
     END AS chance,
-    CASE
-        WHEN v.individual IS NOT NULL OR v.standing = 'restored' THEN NULL
-        WHEN v.standing IS NOT NULL THEN v.standing
-        WHEN v.example THEN unfit
-        WHEN other_species THEN 'other species'
-        ELSE unfit
-    END AS set_aside_reason,
-    coalesce(set_aside_reason IN ('other species', 'not an animal'), false) AS is_foreign,
+    derived.why_set_aside(v.individual, v.standing, v.example, other_species, unfit) AS set_aside_reason,
+    derived.is_foreign(set_aside_reason) AS is_foreign,
+    coalesce(o.animals, 1) AS animals,
+    coalesce(o.lane, 0) AS lane,
     coalesce(t.call, s.call) = 'new' AS looked_new,
     CASE
         WHEN v.individual IS NOT NULL THEN 'confirmed'
         WHEN set_aside_reason IS NOT NULL THEN 'set_aside'
-        WHEN coalesce(t.call, s.call) = 'matched' AND candidate IS NOT NULL THEN 'matched'
+        WHEN coalesce(t.call, s.call) = 'matched' AND candidate IS NOT NULL AND has_rival IS NOT true THEN 'matched'
         -- An animal that joined the catalog since the ranking may be this one.
         WHEN looked_new AND catalog_commit >= last_addition THEN 'new'
         ELSE 'review'
@@ -45,13 +78,14 @@ CROSS JOIN (SELECT coalesce(max(known_since), 0) AS last_addition FROM derived.k
 JOIN derived.clocks c ON s.camera_key = c.camera_key AND derived.in_span(camera_time, span_from, span_until)
 LEFT JOIN derived.verdicts v ON v.sighting_id = s.sighting_id
 LEFT JOIN derived.confirmed r ON r.reference_id = s.reference_id
+LEFT JOIN derived.company o ON o.sighting_id = s.sighting_id
 LEFT JOIN derived.trail_calls t ON t.sighting_id = s.sighting_id;
 
 CREATE VIEW derived.placed AS
 SELECT
     *,
     CASE
-        WHEN kind = 'print' AND trail IS NOT NULL THEN hash(trail, listed_station, is_foreign)
+        WHEN kind = 'print' AND trail IS NOT NULL THEN hash(derived.trail_key(listed_station, trail, camera_time), is_foreign)
         WHEN kind = 'print' OR clock IS NULL THEN hash(media_id, is_foreign)
         ELSE hash(station, is_foreign)
     END AS place,
@@ -86,7 +120,8 @@ WINDOW so_far AS (PARTITION BY place ORDER BY moment, animals ROWS UNBOUNDED PRE
 CREATE VIEW derived.tracked AS
 SELECT
     *,
-    hash(stretch, lane, if(animals > 1, camera, '')) AS track,
+    hash(stretch, if(animals > 1, camera, '')) AS scene,
+    hash(scene, lane) AS track,
     CASE
         WHEN own_status IN ('new', 'review') AND looked_new THEN ''
         WHEN own_status = 'review' AND chance >= 0.5 THEN candidate
@@ -102,6 +137,7 @@ WITH
         SELECT
             piece,
             any_value(visit) AS visit,
+            any_value(scene) AS scene,
             any_value(track) AS track,
             any_value(own_individual) AS own_individual,
             bool_or(has_exclusions) AS has_exclusions,
@@ -123,7 +159,15 @@ WITH
         FROM derived.tracked
         GROUP BY piece
     ),
-    tracks AS (SELECT track, min(own_individual) AS sole FROM pieces GROUP BY track HAVING sole = max(own_individual))
+    -- An animal named in two lanes has passed another, so those lanes say nothing of who is who.
+    crossed AS (
+        SELECT scene FROM pieces WHERE own_individual IS NOT NULL
+        GROUP BY scene, own_individual HAVING min(track) <> max(track)
+    ),
+    tracks AS (
+        SELECT track, min(own_individual) AS sole FROM pieces ANTI JOIN crossed USING (scene)
+        GROUP BY track HAVING sole = max(own_individual)
+    )
 SELECT
     pieces.*,
     CASE

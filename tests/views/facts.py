@@ -19,8 +19,6 @@ def seen(name, seconds=None, call="review", animal=None, probability=None, camer
         "camera": camera,
         "camera_time": None if seconds is None else NOON + timedelta(seconds=seconds),
         "kind": "coat",
-        "animals": 1,
-        "lane": 0,
         "poor_trace": False,
         "call": call,
         "reference_id": animal and key_of(animal),

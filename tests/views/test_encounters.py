@@ -19,7 +19,7 @@ FACING = [{"camera": camera, "station": "River"} for camera in ("north", "south"
 
 def pair(name, seconds, left=None, right=None):
     return [
-        seen(f"{name}{'lr'[lane]}", seconds, "matched" if animal else "review", animal, file=name, animals=2, lane=lane)
+        seen(f"{name}{'lr'[lane]}", seconds, "matched" if animal else "review", animal, file=name, x=lane, w=0)
         for lane, animal in enumerate((left, right))
     ]
 
@@ -48,6 +48,21 @@ CASES = {
     "two animals in a burst keep their lanes": (
         [*pair("a", 0, left="A"), *pair("b", 1)],
         [("al bl", "matched", "A"), ("ar br", "review", None)],
+    ),
+    "two animals in one frame are not both matched to one": (
+        pair("a", 0, "A", "A"),
+        [("al", "review", None), ("ar", "review", None)],
+    ),
+    "once two animals have changed places, their lanes name nobody": (
+        [*pair("a", 0, left="A"), *pair("b", 1, right="A")],
+        [("al br", "matched", "A"), ("ar", "review", None), ("bl", "review", None)],
+    ),
+    "a trail's name that is used again on another day is another trail": (
+        [
+            seen("a", 0, "matched", "A", kind="print", trail="1"),
+            seen("b", 86_400, kind="print", trail="1"),
+        ],
+        [("a", "matched", "A"), ("b", "review", None)],
     ),
     "lanes are not trusted from one burst to the next": (
         [*pair("a", 0, left="A"), *pair("b", 60, right="A")],
@@ -92,6 +107,19 @@ def test_a_stranger_is_no_longer_called_new_once_the_catalog_has_grown(tmp_path)
     )
     project.decide("new", key_of("c"), name="C")
     assert rows(project, ENCOUNTERS) == [("a", "matched", "A"), ("b", "review", None), ("c", "confirmed", "C")]
+
+
+def test_an_animal_that_is_restored_does_not_take_its_companions_name(tmp_path):
+    left, right = pair("a", 0, left="A")
+    project = project_with(tmp_path, [left, right | {"other_species": True}])
+    project.decide("restore", key_of("ar"))
+    assert rows(project, ENCOUNTERS) == [("al", "matched", "A"), ("ar", "review", None)]
+
+
+def test_a_confirmed_animal_leaves_no_match_to_its_companion(tmp_path):
+    project = project_with(tmp_path, pair("a", 0, left="A"))
+    project.decide("confirm", "A", key_of("ar"))
+    assert rows(project, ENCOUNTERS) == [("al", "review", None), ("ar", "confirmed", "A")]
 
 
 def test_the_order_of_arrival_changes_nothing(tmp_path):
