@@ -84,7 +84,11 @@ class Store:
         with reused_afterwards(connection):
             for name, table in tables.items():
                 connection.register(name, table)
-            result = connection.sql(sql, params=parameters).to_arrow_table()
+            try:
+                result = connection.sql(sql, params=parameters).to_arrow_table()
+            except duckdb.Error:
+                self._require_whole(self.log.head())
+                raise
             for name in tables:
                 connection.unregister(name)
             return result
@@ -134,9 +138,12 @@ class Store:
         connection, stamp = open_views(self.root)
         connection.close()
         if stamp != stamp_for(self.root, self.settings, head):
-            if not self.is_whole(head):
-                raise WildprintError(f"{self.root} lacks files of its last commit; run `wildprint verify` on it")
+            self._require_whole(head)
             publish_views(self.root, self.settings, head)
+
+    def _require_whole(self, head: Snapshot) -> None:
+        if not self.is_whole(head):
+            raise WildprintError(f"{self.root} lacks files of its last commit; run `wildprint verify` on it")
 
     def is_whole(self, snapshot: Snapshot) -> bool:
         paths = {self.folder / part.table / part.name: part.size for part in snapshot.parts.values()}

@@ -38,6 +38,22 @@ WHERE sighting_id IN (
 GROUP BY media_id, seconds HAVING count(*) > 1 LIMIT 1
 """
 
+# After a merge, the individual may have been given a name that the animal merged into it had.
+_NAME_TAKEN_OVER = """
+WITH RECURSIVE
+    merges AS (SELECT commit_number, animal, value AS target FROM derived.effects WHERE effect = 'merge'),
+    parting (animal) AS (
+        SELECT animal FROM merges WHERE commit_number = ?
+        UNION ALL
+        SELECT merges.animal FROM merges JOIN parting ON merges.target = parting.animal
+    ),
+    renamed AS (SELECT animal, value AS name FROM derived.effects WHERE effect = 'name')
+SELECT name FROM renamed ANTI JOIN parting USING (animal)
+WHERE lower(name) IN (
+    SELECT lower(animal) FROM parting UNION SELECT lower(name) FROM renamed SEMI JOIN parting USING (animal)
+)
+"""
+
 
 def decide(store: Store, by: str, action: str, arguments: Sequence[object], name: str | None = None) -> int:
     """Check and log one decision. Returns its id."""
@@ -153,6 +169,8 @@ class _Effects:
         if not standing:
             which = "" if decision_id is None else f" {decision_id}"
             raise WildprintError(f"there is no decision{which} to undo; the view `decisions` lists them")
+        for taken in self._store.rows(_NAME_TAKEN_OVER, [standing[0]["decision_id"]]):
+            raise WildprintError(f"that would leave two individuals called {taken['name']}; undo its renaming first")
         return [{"effect": "undo", "value": str(standing[0]["decision_id"])}]
 
     def _identify(self, sightings: list[str], key: str) -> list[Row]:

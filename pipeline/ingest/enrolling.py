@@ -32,7 +32,7 @@ class Enrolment:
     def confirm(self, outcome: Outcome) -> list[Row]:
         """The decisions for one file. Sightings that are stored already are confirmed and leave the outcome."""
         earlier = self._earlier[outcome.media_id]
-        twins = [_twin(sighting.row, earlier, len(outcome.sightings)) for sighting in outcome.sightings]
+        twins = _twins([sighting.row for sighting in outcome.sightings], earlier)
         for sighting, twin in zip(outcome.sightings, twins, strict=True):
             if sighting.individual and twin and twin["individual"] not in (None, sighting.individual):
                 raise WildprintError(
@@ -56,6 +56,17 @@ class Enrolment:
                 decisions.append({"effect": "identity", "sighting_id": twin["sighting_id"], "animal": animal})
         outcome.sightings = kept
         return [self._stamp | decision for decision in decisions]
+
+
+def _twins(rows: list[Row], earlier: list[Row]) -> list[Row | None]:
+    """Where animals overlap, a stored sighting is the twin of only the one that fits it best."""
+    twins = [_twin(row, earlier, len(rows)) for row in rows]
+    for twin in filter(None, twins.copy()):
+        rivals = [at for at, other in enumerate(twins) if other is twin]
+        if len(rivals) > 1:
+            for _, at in sorted((overlap(_box(rows[at]), _box(twin)), at) for at in rivals)[:-1]:
+                twins[at] = None
+    return twins
 
 
 def _twin(row: Row, earlier: list[Row], animals: int) -> Row | None:

@@ -91,6 +91,9 @@ def _check_enrolment(sightings: list[Sighting]) -> None:
         raise UnusableForNow("no animal or print was found in it; give its box, or enrol it with --cropped")
     if not any(sighting.individual for sighting in sightings):
         raise UnusableForNow("no individual is named for it; put it in that animal's folder, or in a listing")
+    named = {(one.row.get("seconds"), one.individual, *map(one.row.get, "xywh")) for one in sightings if one.individual}
+    if len({place[:2] for place in named}) < len(named):
+        raise UnusableForNow("two of its boxes have the same individual; keep one")
 
 
 def _stamp(job: Job, outcome: Outcome) -> None:

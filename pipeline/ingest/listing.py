@@ -74,7 +74,7 @@ def _measured_tasks(table: Path) -> list[Task]:
     tasks = []
     for row in read_measurements(table):
         # Tables reuse trail names from one animal, and one survey, to the next.
-        trail = row.trail and "/".join(filter(None, (table.stem, row.individual, row.trail)))
+        trail = row.trail and "/".join(filter(None, (str(table), row.individual, row.trail)))
         label = Label(individual=row.individual, side=row.side)
         # A row has no age of its own, so its content stands in: an edited table redoes only the edited rows.
         age = int(key_of(row.values), 16) >> 1

@@ -22,6 +22,7 @@ SELECT
     camera_key,
     d.*,
     CASE lower(d.camera)
+        WHEN lower(c.listed_station || '/' || c.listed_camera) THEN -1
         WHEN lower(c.listed_camera) THEN 0
         WHEN lower(c.serial) THEN 1
         WHEN lower(c.listed_station) THEN 2

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 from importlib.abc import MetaPathFinder
 from typing import Annotated
@@ -75,6 +76,10 @@ def main() -> None:
         _fail(
             f"{error.strerror}: {error.filename}" if error.filename else str(error), FAILED if lasting else RETRY_LATER
         )
+    except RuntimeError as error:
+        if str(error).startswith("Query interrupted"):  # DuckDB's form of Ctrl-C
+            sys.exit(128 + signal.SIGINT)
+        raise
 
 
 class _WithoutPandas(MetaPathFinder):

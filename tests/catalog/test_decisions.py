@@ -4,6 +4,7 @@ import pytest
 
 from tests.surveys import enrolled_project, listing, photo, rows
 from wildprint import Project, WildprintError
+from wildprint.connectors.store.store import Store
 from wildprint.pipeline.ingest.work import this_user
 
 STATE = "SELECT sighting_id, status, individual, side, x, w FROM sightings ORDER BY 1"
@@ -148,3 +149,29 @@ def test_mistakes_are_refused_with_their_cause(project):
         with pytest.raises(WildprintError, match=cause):
             project.decide(*arguments, **options)
     assert rows(project, "SELECT count(*) FROM decisions") == [(2,)]
+
+
+def test_undoing_a_merge_never_leaves_two_individuals_one_name(project):
+    merge = project.decide("merge", "Asha", "Bheem")["decision_id"][0]
+    project.decide("rename", "Bheem", "Asha")
+    with pytest.raises(WildprintError, match="two individuals called Asha"):
+        project.decide("undo", merge)
+    project.decide("undo")
+    project.decide("undo", merge)
+    assert rows(project, "SELECT count(*) FROM individuals") == [(3,)]
+
+
+def test_confirming_the_same_sightings_again_leaves_no_stranger_in_review(project):
+    with Store(project.path).transaction() as transaction:
+        stranger = Store(project.path).fetch("sightings", ids(project, "stranger")).to_pylist()[0]
+        transaction.upsert("sightings", [stranger | {"call": "new"}])
+    project.decide("confirm", "Asha", *ids(project, "0-0"), *ids(project, "0-1"))
+    assert state(project, "stranger") == ("review", None)
+    assert project.reprocess()["ranked"][0].as_py() >= 1
+
+
+def test_a_lost_file_of_the_store_is_a_plain_error(project):
+    project.sql("FROM media")
+    shutil.rmtree(project.path / "store" / "sightings")
+    with pytest.raises(WildprintError, match="wildprint verify"):
+        project.reprocess()

@@ -47,3 +47,30 @@ def test_references_are_a_recent_and_varied_few_for_each_flank(tmp_path):
     project.enroll(listing(tmp_path / "known.csv", known), cropped=True)
     chosen = rows(project, "SELECT side, day(camera_time) FROM catalog JOIN media USING (path) ORDER BY ALL")
     assert chosen == [("left", 2), ("left", 3), ("right", 1)]
+
+
+def test_each_box_of_a_frame_is_one_animal(tmp_path):
+    project, path = Project.init(tmp_path / "project", profile="fast"), photo(tmp_path / "herd.jpg", 7, 0)
+
+    def boxes(*animals):
+        listed = [{"path": path, "x": x, "y": 0, "w": 0.4, "h": 1, "individual": name} for x, name in animals]
+        return listing(tmp_path / "boxes.csv", listed)
+
+    project.run(boxes((0, "")))
+    project.enroll(boxes((0.1, "Asha"), (0.6, "Asha")))
+    assert "same individual" in rows(project, "SELECT reason FROM rejects")[0][0]
+    project.enroll(boxes((0.6, "Asha")))
+    assert rows(project, "SELECT individual FROM sightings ORDER BY x") == [(None,), ("Asha",)]
+    project.enroll(boxes((0.1, "Bheem"), (0.01, "Chandni")))
+    assert rows(project, "SELECT individual FROM sightings ORDER BY x") == [("Chandni",), ("Bheem",), ("Asha",)]
+
+
+def test_trails_of_two_measurement_tables_with_one_name_stay_apart(tmp_path):
+    tables = []
+    for year in (2025, 2026):
+        (tmp_path / str(year)).mkdir()
+        measured = [{"trail": "1", "length": year + step, "width": 90 + step, "pad": 50 - step} for step in (0, 1)]
+        tables.append(listing(tmp_path / str(year) / "prints.csv", measured))
+    project = Project.init(tmp_path / "project", profile="fast")
+    project.run(*tables)
+    assert rows(project, "SELECT sightings FROM encounters") == [(2,), (2,)]

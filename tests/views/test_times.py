@@ -2,6 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 from tests.surveys import NOON, listing, rows
 from tests.views.facts import project_with, seen
+from wildprint.connectors.store.store import Store
+from wildprint.schemas.keys import key_of
 
 DAY = 86_400
 
@@ -62,3 +64,13 @@ def test_status_points_out_wrong_clocks(tmp_path):
     ]
     status = project_with(tmp_path, sightings, timezone="UTC").status().to_pylist()
     assert [line["value"].split()[1] for line in status if line["topic"] == "clock"] == ["flipped", "future", "year"]
+
+
+def test_cameras_that_are_numbered_afresh_at_each_station_find_their_deployments(tmp_path):
+    stays = [{"camera": f"{station}/1", "station": station, "timezone": "UTC"} for station in ("Ford", "Ridge")]
+    project = project_with(tmp_path, [], stays)
+    with Store(tmp_path).transaction() as transaction:
+        listed = {"listed_station": "Ridge", "listed_camera": "1", "folder": "/renamed"}
+        transaction.append("cameras", [{"camera_key": key_of("cam"), **listed}])
+        transaction.append("media", [seen("a", 0)])
+    assert rows(project, "SELECT station, deployment_id FROM media") == [("Ridge", 2)]
