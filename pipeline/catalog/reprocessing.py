@@ -14,7 +14,8 @@ from wildprint.pipeline.workshop import Workshop, in_parallel, workshop_for
 _BEHIND = """
 SELECT sighting_id FROM stored.sightings LEFT JOIN derived.verdicts USING (sighting_id)
 WHERE individual IS NULL AND coalesce(standing, 'restored') = 'restored' AND (
-    catalog_version IS DISTINCT FROM ? OR (call = 'new' AND catalog_commit < (SELECT max(known_since) FROM derived.known))
+    catalog_version IS DISTINCT FROM ?
+    OR (call = 'new' AND catalog_commit < (SELECT max(known_since) FROM derived.known))
 )
 ORDER BY commit_number
 """
