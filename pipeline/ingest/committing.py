@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from wildprint.connectors.store.store import Store
@@ -56,14 +57,15 @@ def _present(store: Store, table: str, keys: list[str]) -> set[str]:
 
 
 def _take_up_again(store: Store, transaction: Transaction, outcomes: list[Outcome]) -> list[Outcome]:
-    """Delete the earlier results of these frames, except of those that a person has decided on."""
+    """Delete the earlier results of these frames, except the sightings of those that a person has decided on."""
     if not outcomes:
         return []
     by_media = {str(outcome.media_id): outcome for outcome in outcomes}
     replaced = []
     for earlier in store.rows(_SIGHTINGS_OF, [list(by_media)]):
         if earlier["decided"]:
-            del by_media[earlier["media_id"]]
+            kept = by_media[earlier["media_id"]]
+            by_media[earlier["media_id"]] = replace(kept, media={**(kept.media or {}), "waiting": False}, sightings=[])
         else:
             replaced += earlier["ids"]
     for table in ("media", "thumbnails"):

@@ -55,6 +55,16 @@ def test_enrolment_asks_for_a_box_where_a_frame_shows_several(card, tmp_path):
     assert rows(project, "SELECT path FROM rejects WHERE reason LIKE '%several animals%'") == [(str(card[20]),)]
 
 
+def test_a_frame_that_a_person_has_decided_on_keeps_its_sighting_and_stops_waiting(card, tmp_path):
+    project = Project.init(tmp_path / "project", profile="fast")
+    project.run(*card[:4])
+    ((sighting,),) = rows(project, "SELECT sighting_id FROM sightings WHERE path = ?", str(card[1]))
+    project.decide("new", sighting)
+    project.run(*card[:12])
+    assert rows(project, "SELECT sighting_id FROM sightings WHERE path = ?", str(card[1])) == [(sighting,)]
+    assert rows(project, "SELECT count(*), count(*) FILTER (waiting) FROM media") == [(12, 0)]
+
+
 def test_people_that_a_detector_reports_are_neither_identified_nor_kept(card, tmp_path):
     animal, person = (
         {"category": "1", "conf": 0.9, "bbox": [0.2, 0.2, 0.6, 0.7]},
