@@ -9,7 +9,9 @@ PROFILES: int = lib.WP_WARP_PROFILES
 MAX_SIDE: int = lib.WP_WARP_MAX_WIDTH
 
 
-def warp_picture(grey: NDArray[np.uint8], factors: NDArray[np.float32], profiles: NDArray[np.float32]) -> NDArray[np.uint8]:
+def warp_picture(
+    grey: NDArray[np.uint8], factors: NDArray[np.float32], profiles: NDArray[np.float32]
+) -> NDArray[np.uint8]:
     """`grey` read at the x and y of `factors @ profiles`: 2 x height x PROFILES, and PROFILES x width."""
     height, width = factors.shape[1], profiles.shape[1]
     if factors.shape != (2, height, PROFILES) or profiles.shape != (PROFILES, width) or grey.ndim != 2:

@@ -106,7 +106,7 @@ def _own_errors() -> Iterator[None]:
         yield
     except Exception as error:
         original = error.__cause__ or error.__context__
-        if " [while running " in str(error) and isinstance(original, OSError | WildprintError):
+        if " [while running " in str(error) and isinstance(original, OSError | WildprintError | KeyboardInterrupt):
             raise original from None
         raise
 

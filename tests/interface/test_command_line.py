@@ -1,13 +1,17 @@
 import csv
 import io
 import json
+import signal
 import subprocess
 import sys
+import time
 
+import apache_beam as beam
 import pytest
 
 from tests.surveys import command, enrolled_project, photo
 from wildprint.native import isa
+from wildprint.pipeline.running import runner_for
 
 CONTRACT = {
     "media": "media_id path station camera serial burst_index camera_time captured_at",
@@ -69,6 +73,31 @@ def test_errors_take_one_line(project, tmp_path):
         result = command(*arguments)
         assert (result.returncode, len(result.stderr.splitlines())) == (1, 1), result.stderr
         assert cause in result.stderr
+
+
+def test_ctrl_c_ends_a_long_query_at_once(project, tmp_path):
+    started = tmp_path / "started.csv"
+    query = f"COPY (SELECT 1) TO '{started}'; SELECT sum(hash(range)) FROM range(10000000000000)"
+    with subprocess.Popen(
+        [sys.executable, "-m", "wildprint", "sql", project, query],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    ) as process:
+        try:
+            while not started.exists() and process.poll() is None:
+                time.sleep(0.05)
+            process.send_signal(signal.SIGINT)
+            assert (process.communicate(timeout=30)[1], process.returncode) == (b"", -signal.SIGINT)
+        finally:
+            process.kill()
+
+
+def test_ctrl_c_within_a_step_is_not_reported_as_a_fault():
+    def press(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), runner_for().pipeline() as pipeline:
+        pipeline | beam.Create([1]) | beam.Map(press)
 
 
 def test_help_imports_nothing_heavy():

@@ -1,5 +1,6 @@
 """The commands that only read."""
 
+import signal
 from enum import StrEnum
 from typing import Annotated
 
@@ -28,6 +29,8 @@ def sql(
     from wildprint import queries
     from wildprint.connectors.store.store import Store
 
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # DuckDB does not always look up from a long query
     with queries.relation(Store(Project(project).path), query or queries.VIEWS) as result:
         if query or format != Format.table:
             {"table": queries.print_table, "csv": queries.print_csv, "json": queries.print_json}[format](result)
