@@ -30,7 +30,6 @@ _INDIVIDUALS = """
 SELECT
     individual,
     count(DISTINCT encounter_id) AS encounters,
-    count(DISTINCT station) FILTER (local_time IS NOT NULL) AS stations,
     max(frame.time) AS last_seen,
     arg_max(frame, (kind = 'coat', coalesce(pixels, 0), sighting_id)) FILTER (status = 'confirmed') AS cover
 FROM memory.frames WHERE individual IS NOT NULL GROUP BY 1 ORDER BY lower(individual)
@@ -79,7 +78,7 @@ SELECT station, camera, media, coalesce(sightings, 0) AS sightings, waiting, zon
     first_frame::DATE::VARCHAR AS first_day, last_frame::DATE::VARCHAR AS last_day
 FROM cameras
 LEFT JOIN (SELECT station, camera, count(*) AS sightings FROM memory.frames GROUP BY ALL) USING (station, camera)
-ORDER BY clock_doubt IS NULL, station, camera
+ORDER BY clock_doubt IS NULL, first_frame IS NULL, station, camera
 """
 
 HISTORY = """

@@ -37,7 +37,8 @@ def patches(workshop: Workshop, query: str, reference: str) -> Row:
 
 
 def stripes(workshop: Workshop, query: str, reference: str) -> Row:
-    return {"pictures": list(map(_data_url, heat_map(*_coats(workshop, query, reference))))}
+    ours, theirs = _coats(workshop, query, reference)
+    return {"pictures": list(map(_data_url, heat_map(ours, theirs)))}
 
 
 def outlines(workshop: Workshop, query: str, reference: str) -> Row:

@@ -12,11 +12,13 @@ from wildprint.pipeline.catalog.reprocessing import rank_again, ranked_before
 from wildprint.pipeline.ingest.work import Row
 from wildprint.pipeline.population.proposals import refresh_proposals
 from wildprint.pipeline.workshop import workshop_for
+from wildprint.schemas.errors import WildprintError
 
 QUIET_S = 3.0
-SIGHTINGS_AT_ONCE = 64
-# A larger backlog is left to `wildprint reprocess`. Whatever a page shows is ranked afresh in any case.
-LARGEST_BACKLOG = 2000
+LONGEST_REST_S = 60.0
+# Storing rankings rewrites files, so in a larger project that is left to `wildprint reprocess`.
+# Whatever a page shows is ranked afresh in any case.
+SMALL_PROJECT = 10_000  # sightings
 
 _CHANGE_THE_ANIMALS = ("new", "split", "merge", "link", "undo", "pick")
 
@@ -34,6 +36,7 @@ class Upkeep:
         self._stopping = threading.Event()
         self._decided_at = -QUIET_S
         self._done_at_commit = -1
+        self._rests_until = 0.0
         self._causes: list[str] = []
         self._report: Row = {}
 
@@ -57,37 +60,36 @@ class Upkeep:
             self._causes.append(action)
 
     def _run(self) -> None:
-        while True:
-            try:
-                with suppress(_Interrupted):
-                    self._catch_up()
-            except Exception as error:  # shown on every page, and tried again after the next commit
-                self._report = {"problem": str(error)}
-            if self._stopping.wait(QUIET_S / 3):
-                return
+        while not self._stopping.is_set():
+            with suppress(WildprintError, OSError):  # a project that cannot be opened fails every page's request too
+                self._catch_up()
+            self._stopping.wait(QUIET_S / 3)
 
     def _catch_up(self) -> None:
-        workshop, causes = workshop_for(self._root), list(self._causes)
-        commit = workshop.store.log.head().last_change("sightings", "decisions", "deployments")
-        if commit == self._done_at_commit and not causes:
+        workshop, causes, started = workshop_for(self._root), list(self._causes), time.monotonic()
+        head = workshop.store.log.head()
+        commit = head.last_change("sightings", "decisions", "deployments")
+        if not causes and (commit == self._done_at_commit or started < self._rests_until):
             return
         try:
             self._progress("Loading the catalog", 0, 0)
-            self._done_at_commit = commit
             current_catalog(workshop)
-            behind = ranked_before(workshop) if causes else []
-            if len(behind) <= LARGEST_BACKLOG or "pick" in causes:
-                for number, chunk in enumerate(in_chunks(behind, SIGHTINGS_AT_ONCE)):
-                    self._progress("Ranking again", number * SIGHTINGS_AT_ONCE, len(behind))
+            if "pick" in causes or (causes and sum(part.rows for part in head.of("sightings")) <= SMALL_PROJECT):
+                for number, chunk in enumerate(chunks := list(in_chunks(ranked_before(workshop)))):
+                    self._progress("Ranking again", number, len(chunks))
                     rank_again(workshop, chunk)
             self._progress("Proposing", 0, 0)
             refresh_proposals(workshop, self._progress)
-        except _Interrupted:
-            self._done_at_commit, causes = -1, []
-            raise
-        finally:
-            del self._causes[: len(causes)]
             self._report = {}
+        except _Interrupted:
+            self._report = {}
+            return
+        except Exception as error:  # shown on every page, and tried again after the next commit
+            self._report = {"problem": str(error)}
+        del self._causes[: len(causes)]
+        # Beside a busy `watch` there is always a new commit, so it rests for longer than it has worked.
+        now = time.monotonic()
+        self._done_at_commit, self._rests_until = commit, now + min(3 * (now - started), LONGEST_REST_S)
 
     def _progress(self, activity: str, done: int, total: int) -> None:
         if self._stopping.is_set() or time.monotonic() < self._decided_at + QUIET_S:

@@ -5,7 +5,7 @@ import { askBox } from "./box_dialog.js";
 import { askIndividual, askNewName, askSide } from "./dialogs.js";
 import { toast } from "./notices.js";
 import { idsOf } from "./questions.js";
-import { decide, writer, written } from "./writer.js";
+import { decide, writer } from "./writer.js";
 
 const WORTH_A_LOOK = 0.2; // the probability from which a candidate that nobody has seen yet holds up a new name
 
@@ -27,11 +27,11 @@ export function answersFor(questions, comparison) {
   }
 
   /** For decisions that leave the question open. */
-  async function amend(label, action, list, apply = () => {}) {
+  function amend(label, action, list) {
     const question = comparison.question;
     const saving = decide(label, (send) => send(action, list), () => questions.putBack(question));
     questions.rankAhead();
-    if (await saving) apply();
+    return saving;
   }
 
   async function create(name) {
@@ -81,18 +81,13 @@ export function answersFor(questions, comparison) {
       if (!side) return;
       const frames = question.frames.filter((one) => one.camera === frame.camera && one.side === frame.side);
       const chosen = frames.filter((one) => one === frame || !comparison.leftOut.has(one.id));
-      await amend(`Side set to ${side}`, "side", [side, ...idsOf(chosen)], () => {
-        for (const one of chosen) one.side = side === "unknown" ? null : side;
-        comparison.render();
-      });
+      if (await amend(`Side set to ${side}`, "side", [side, ...idsOf(chosen)])) await questions.refill();
     },
     async box() {
       const { frame } = comparison;
       if (frame.kind === "print") return toast("A print has outlines, not a box.");
       const box = await askBox(frame.id);
-      if (!box) return;
-      await amend("Box changed", "box", [frame.id, ...box]);
-      await written().then(() => questions.refill());
+      if (box && (await amend("Box changed", "box", [frame.id, ...box]))) await questions.refill();
     },
   };
 }

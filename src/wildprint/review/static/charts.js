@@ -46,7 +46,8 @@ export function timelineChart(encounters) {
 export function placesChart(encounters, places) {
   const visits = Map.groupBy(encounters, ({ station }) => station);
   const placed = places.filter(({ east, north }) => east !== null && north !== null);
-  if (![...visits.keys()].every((name) => placed.some(({ station }) => station === name))) {
+  const unplaced = [...visits.keys()].filter((name) => !placed.some(({ station }) => station === name));
+  if (unplaced.length === visits.size) {
     return table(["Station", "Encounters"], [...visits].map(([station, seen]) => [station, seen.length]));
   }
   const height = 220;
@@ -73,6 +74,7 @@ export function placesChart(encounters, places) {
     }),
     svg("line.bar", { x1: 4, x2: 4 + bar / metresPerUnit, y1: height - 4, y2: height - 4 }),
     text(4, height - 11, "start", bar >= 1000 ? `${bar / 1000} km` : `${bar} m`),
+    unplaced.length > 0 && text(WIDTH, height - 4, "end", `${counted(unplaced.length, "station")} with no position`),
   );
 }
 

@@ -35,7 +35,8 @@ export async function individualPage(name, { change }) {
     if (other) await change(`Linked ${other} to ${name}`, "link", [other, name]);
   };
 
-  const flanks = [...Map.groupBy(references, sideOf)].sort().map(([side, held]) =>
+  references.sort((a, b) => (a.kind + a.side).localeCompare(b.kind + b.side));
+  const flanks = [...Map.groupBy(references, sideOf)].map(([side, held]) =>
     el(
       "section.card.flank",
       el("h2", side, el("span.muted", counted(held.length, "reference"))),

@@ -2,7 +2,7 @@
 
 import { ask, pictureUrl } from "./api.js";
 import { el, empty, heading, individualAddress, replace } from "./dom.js";
-import { counted, day, joined } from "./words.js";
+import { counted, day } from "./words.js";
 
 export async function individualsPage() {
   const { individuals } = await ask("individuals");
@@ -15,7 +15,8 @@ export async function individualsPage() {
       { href: individualAddress(individual) },
       el("img", { src: pictureUrl(cover.id), alt: "", loading: "lazy" }),
       el("span.name", individual),
-      el("span.muted", joined(counted(encounters, "encounter"), last_seen && `last ${day(last_seen)}`)),
+      el("span.muted", counted(encounters, "encounter")),
+      last_seen && el("span.muted", `last seen ${day(last_seen)}`),
     ),
   );
   const grid = el("div.animals", cards);

@@ -16,7 +16,7 @@ export async function overviewPage() {
     heading(project.name, joined(project.species, counted(counts.sightings, "sighting"))),
     el(
       "div.figures",
-      figure("individuals", counts.individuals, "individuals"),
+      figure("individuals", counts.individuals, "known individuals"),
       figure("open", counts.open, "encounters to review"),
       figure("matched", counts.matched, "matches to confirm"),
       figure("proposals", counts.proposals, "proposed individuals"),

@@ -55,10 +55,11 @@ export class Questions {
   }
 
   putBack(question, place = 0) {
+    const before = this.list.length + this.skipped.length;
     this.#answered.delete(question);
-    this.list = without(this.list, [question]);
+    [this.list, this.skipped] = [without(this.list, [question]), without(this.skipped, [question])];
     this.list.splice(place, 0, question);
-    this.#moved(1);
+    this.#moved(this.list.length + this.skipped.length - before);
   }
 
   refill() {
@@ -90,6 +91,8 @@ export class Questions {
     const [skipped, answered] = [this.skipped.length, this.#answered.size];
     const { questions, waiting } = await ask(`queue/${this.#name}`, handled.flatMap(({ frames }) => idsOf(frames)));
     const kept = this.list.slice(0, PREPARED);
+    const fresh = new Map(questions.flatMap(({ frames }) => frames.map((frame) => [frame.id, frame])));
+    for (const frame of kept.flatMap(({ frames }) => frames)) Object.assign(frame, fresh.get(frame.id));
     this.list = [...kept, ...without(questions, [...kept, ...this.#answered.keys(), ...this.skipped])];
     this.waiting = Math.max(waiting + skipped - (this.#answered.size - answered), this.list.length);
     this.#prepare();
