@@ -4,12 +4,13 @@ All prints here are **simulated** tiger prints, from a simulator other than wild
 is public. Lokare and others report an error of 5.59 px on 20 real prints, which these figures cannot be compared with.
 A pixel is about a millimetre. The tracer's weights and thresholds were chosen with these captures in view.
 
-The first table is `wildprint evaluate` on 20 marked prints, leaving one out.
-The second learns from those 20 and traces 78 others: 12 animals with 3 references each, 36 known
-queries and 6 strangers. Its random splits draw the references anew, 200 times. The third levels real Kinect frames
-without prints: a rectangle of sand or floor is compared with a least-median-of-squares fit that shares no code with
-the product, and the whole frame is searched for a print. Where the view has no one plane, as with the whole mound or
-a floor bent by reflections beside a chair, any two fits may differ by a degree or more.
+The first table is `wildprint evaluate` on 20 marked prints, leaving one out. The second learns from those 20 and
+traces 78 others: 12 animals with 3 references each, 36 known queries and 6 strangers. Its random splits draw the
+references anew, 200 times. Two or three faint prints decide top-1: small changes to the tracer move it between 89 and
+94, and between 92 and 95 over the splits. The third levels real Kinect frames without prints: a rectangle of sand or
+floor is compared with a least-median-of-squares fit that shares no code with the product, and the whole frame is
+searched for a print. Where the view has no one plane, as with the whole mound or a floor bent by reflections beside a
+chair, any two fits may differ by a degree or more.
 """
 
 import csv
