@@ -2,10 +2,12 @@
 
 Every photo of a set is run with `--cropped` into an empty project on the `accurate` profile, with no name or side
 given. Precision is the share of pairs in one proposal that show one animal, and recall the share of one animal's pairs
-that are in one proposal; a photo with no proposal pairs with nothing. The mixed set adds every sixth photo of the other
-species to the zebras, and then picks five zebras. The thresholds of the grouping were chosen on these same sets.
+that are in one proposal; a photo with no proposal pairs with nothing. The grouping's thresholds were chosen on the
+zebras, tigers, nyalas and cheetahs, so those figures are optimistic. The cattle had no part in that.
 
-The cheetahs are real footprint measurements, and their pairs are pairs of trails.
+Three pairs of the tiger set's names appear to be one flank of one tiger each. That judgement is model-labelled, from
+the photos, and the tigers are scored both ways. The mixed set adds every fourth tiger and nyala to the zebras, and then
+picks five zebras. The cheetahs are real footprint measurements, and their encounters are trails.
 """
 
 import csv
@@ -18,8 +20,8 @@ from benchmarks.data import data
 from benchmarks.report import table
 from wildprint import Project
 from wildprint.connectors.measurements import read_measurements
-from wildprint.pipeline.population.proposals import refresh_proposals
-from wildprint.pipeline.workshop import workshop_for
+
+SAME_TIGERS = {"tiger 97": "tiger 94", "tiger 117": "tiger 114", "tiger 271": "tiger 259"}
 
 
 def photos(task: str) -> dict[str, str]:
@@ -29,17 +31,17 @@ def photos(task: str) -> dict[str, str]:
         return {str(listing.parent / row["path"]): f"{task} {row['individual']}" for row in csv.DictReader(file)}
 
 
-def run_rows(folder: Path, rows: Iterable[Sequence[object]]) -> Project:
+def run_rows(folder: Path, rows: Iterable[Sequence[object]], view: str = "side") -> Project:
     """A new project that has run one table, whose first row is its header."""
-    project = Project.init(folder / "project")
+    project = Project.init(folder / "project", view=view)
     with (folder / "table.csv").open("w", newline="") as file:
         csv.writer(file).writerows(rows)
     project.run(folder / "table.csv", cropped=True)
     return project
 
 
-def run_photos(folder: Path, paths: Iterable[str]) -> Project:
-    return run_rows(folder, [["path"], *([path] for path in paths)])
+def run_photos(folder: Path, paths: Iterable[str], view: str = "side") -> Project:
+    return run_rows(folder, [["path"], *([path] for path in paths)], view)
 
 
 def run_trails(folder: Path, name: str) -> tuple[Project, dict[str, str]]:
@@ -68,7 +70,6 @@ def scores(truth: dict[str, str], proposals: dict[str, str]) -> dict[str, object
 
 
 def proposed(project: Project, key: str = "path") -> dict[str, str]:
-    refresh_proposals(workshop_for(project.path))
     query = f"SELECT m.{key}, proposal FROM sightings JOIN media m USING (media_id) WHERE proposal IS NOT NULL"
     return {row[key]: row["proposal"] for row in project.sql(query).to_pylist()}
 
@@ -76,12 +77,16 @@ def proposed(project: Project, key: str = "path") -> dict[str, str]:
 def figures() -> str:
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
-        for task in ("zebra", "tiger"):
+        for task in ("zebra", "tiger", "nyala", "cattle"):
             truth = photos(task)
-            rows.append({"Set": task} | scores(truth, proposed(run_photos(Path(scratch, task), truth))))
+            found = proposed(run_photos(Path(scratch, task), truth, "top" if task == "cattle" else "side"))
+            rows.append({"Set": task} | scores(truth, found))
+            if task == "tiger":
+                relabelled = {path: SAME_TIGERS.get(name, name) for path, name in truth.items()}
+                rows.append({"Set": "tiger, three pairs of names as one"} | scores(relabelled, found))
 
         zebras = photos("zebra")
-        others = [path for task in ("tiger", "nyala", "cattle") for path in list(photos(task))[::6]]
+        others = [path for task in ("tiger", "nyala") for path in list(photos(task))[::4]]
         project = run_photos(Path(scratch, "mixed"), [*zebras, *others])
         picks = project.sql("SELECT sighting_id FROM sightings WHERE path IN (SELECT unnest(?))", [list(zebras)[:5]])
         project.decide("pick", *picks["sighting_id"].to_pylist())

@@ -10,9 +10,12 @@ from wildprint.connectors.store.store import Store
 from wildprint.pipeline.catalog.reprocessing import Progress
 from wildprint.pipeline.population.coat_links import coat_links, compared_so_far
 from wildprint.pipeline.population.grouping import propose
-from wildprint.pipeline.population.pool import unmatched_encounters
+from wildprint.pipeline.population.look_alikes import typicality
+from wildprint.pipeline.population.pool import Unmatched, unmatched_encounters
 from wildprint.pipeline.population.trail_links import trail_links
 from wildprint.pipeline.workshop import Workshop
+
+TYPICAL_ALONE = 0.85  # an odd picture that matches nothing is more often a part of an animal than a new one
 
 _NO_SIGHTING = "0" * 16  # its row holds the highest id ever given, so that no id comes to mean another animal
 
@@ -48,8 +51,20 @@ def _refresh(workshop: Workshop, progress: Progress) -> Proposed:
         encounters = [one for one in pool if one.kind == kind]
         proposed = propose(encounters, links(workshop, encounters, progress))
         groups += [[encounters[member] for member in members] for members in proposed]
+    groups = _of_the_species(workshop, pool, groups)
     _store(workshop.store, [[key for one in group for key in one.sighting_ids] for group in groups])
     return Proposed(len(groups), sum(map(len, groups)), waiting)
+
+
+def _of_the_species(workshop: Workshop, pool: list[Unmatched], groups: list[list[Unmatched]]) -> list[list[Unmatched]]:
+    pictures = [one.shown[0].sighting_id for one in pool if one.kind == "coat"]
+    shares = typicality(workshop, pictures) if groups and pictures else {}
+
+    def fits(group: list[Unmatched]) -> bool:
+        own = [shares.get(one.shown[0].sighting_id, 1) for one in group]
+        return own[0] >= TYPICAL_ALONE if len(group) == 1 else 2 * own.count(0) <= len(own)
+
+    return list(filter(fits, groups))
 
 
 def _store(store: Store, groups: Sequence[Collection[str]]) -> None:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wildprint.pipeline.population.grouping import ONE_LINK_JOINS, propose
-from wildprint.pipeline.population.look_alikes import MOST_GROUPS, group_by_looks
+from wildprint.pipeline.population.look_alikes import group_by_looks
 from wildprint.pipeline.population.pool import Shown, Unmatched
 from wildprint.pipeline.population.proposals import with_lasting_ids
 
@@ -91,8 +91,7 @@ def test_look_alikes_fall_into_their_kinds_largest_first():
     kinds = np.array([0, 1, 1, 2, 1, 0, 1])
     embeddings = np.eye(64, dtype=np.float32)[kinds] + random.normal(0, 0.05, (7, 64)).astype(np.float32)
     embeddings[1, 10] = 0.7
-    groups = group_by_looks(embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True))
+    groups = group_by_looks(embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True), 0.55)
     assert [sorted(group) for group in groups] == [[1, 2, 4, 6], [0, 5], [3]]
     assert groups[0][-1] == 1
-    assert group_by_looks(embeddings[:0]) == []
-    assert [len(group) for group in group_by_looks(np.eye(MOST_GROUPS + 2))] == [1] * (MOST_GROUPS - 1) + [3]
+    assert group_by_looks(embeddings[:0], 0.55) == []

@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchmarks.bench_proposals import photos, run_photos
+from tests import needs
 from tests.locate.needs import model
 from tests.population.fieldwork import add_pair
 from tests.surveys import listing, photo, rows
@@ -26,11 +28,11 @@ def project(tmp_path):
 def run(project, *names, **columns):
     """Photos named by animal, flank and shot, as in 0l1."""
     folder, sides = project.path.parent, {"l": "left", "r": "right"}
-    photos = [
+    listed = [
         {"path": photo(folder / f"{name}.jpg", int(name[0]), int(name[2]), sides[name[1]]), "side": sides[name[1]]}
         for name in names
     ]
-    project.run(listing(folder / "photos.csv", [row | columns for row in photos]), cropped=True)
+    project.run(listing(folder / "photos.csv", [row | columns for row in listed]), cropped=True)
 
 
 def proposals(project, progress=None):
@@ -138,3 +140,14 @@ def test_picking_from_the_look_alikes_leaves_other_species_out(tmp_path):
     project.decide("pick", *next(group for group in groups if species[group[0]] == "zebra")[:5])
     project.reprocess()
     assert list(proposals(project)) == ["zebra0 zebra1 zebra2", "zebra3 zebra4 zebra5"]
+
+
+def test_tigers_that_pass_the_gate_for_zebras_get_no_proposal(tmp_path):
+    model()
+    tigers = [needs.data(f"coats/tiger/{name}.jpg") for name in ("44f097c477b4", "54d14e57ec2a", "85db6748e8ab")]
+    zebras = [path for path, name in photos("zebra").items() if name in ("zebra z15", "zebra z29")][:8]
+    project = run_photos(tmp_path, [*zebras, *tigers])
+    picks = rows(project, "SELECT sighting_id FROM sightings WHERE path IN (SELECT unnest(?))", zebras[:3])
+    project.decide("pick", *(key for (key,) in picks))
+    project.reprocess()
+    assert rows(project, "SELECT count(DISTINCT proposal), count(proposal) FROM sightings") == [(2, 8)]
