@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -119,8 +120,7 @@ class Draft:
 
     def write_readme(self, format: str) -> None:
         self.report.sort(key=lambda line: ("written", "left out", "note").index(line.outcome))
-        commit = self.rows("SELECT stored.stamp()")[0][0][2]
         identities = "confirmed or matched by machine" if self.options.include_matched else "confirmed by a person"
-        title = f"{format} export by wildprint {version('wildprint')}, of commit {commit}. Identities are {identities}."
+        title = f"{format} export by wildprint {version('wildprint')} on {date.today()}. Identities are {identities}."
         text = "\n".join([title, "", *map(str, self.report), self.reading])
         (self.folder / "README.txt").write_text(text, encoding="utf-8")

@@ -1,6 +1,7 @@
 """Which unmatched coats resemble each other. What has been compared is cached, so only new pictures cost time."""
 
 from collections.abc import Mapping, Sequence
+from importlib.metadata import version
 
 import pyarrow as pa
 
@@ -8,7 +9,9 @@ from wildprint.connectors.caches import read_cache, write_cache
 from wildprint.pipeline.catalog.evidence import load_coats
 from wildprint.pipeline.catalog.extraction import in_chunks
 from wildprint.pipeline.catalog.reprocessing import Progress
+from wildprint.pipeline.coats.coat import Coat
 from wildprint.pipeline.coats.index import CoatIndex
+from wildprint.pipeline.identify.calls import FLANKS
 from wildprint.pipeline.population.grouping import DOUBTFUL_FROM, Links
 from wildprint.pipeline.population.pool import Shown, Unmatched
 from wildprint.pipeline.population.resemblance import leads
@@ -36,13 +39,12 @@ def compared_so_far(workshop: Workshop) -> pa.Table:
 def coat_links(workshop: Workshop, encounters: Sequence[Unmatched], progress: Progress) -> Links:
     """Each of two pictures has to find the other: their link is the mean of their leads."""
     owners = {shown.sighting_id: number for number, one in enumerate(encounters) for shown in one.shown}
-    sides = {shown.sighting_id: shown.side for one in encounters for shown in one.shown}
     likenesses = _likenesses(workshop, encounters, progress)
     links: dict[tuple[int, int], float] = {}
     for query, found in likenesses.items():
         for reference in found.keys() & owners.keys():
             first, second = sorted((owners[query], owners[reference]))
-            if first != second and {sides[query], sides[reference]} != {"left", "right"}:
+            if first != second:
                 both_ways = (found[reference] + likenesses[reference].get(query, 0)) / 2
                 links[first, second] = max(both_ways, links.get((first, second), 0))
     return links
@@ -52,7 +54,7 @@ def _likenesses(workshop: Workshop, encounters: Sequence[Unmatched], progress: P
     pictures = {shown.sighting_id: shown for one in encounters for shown in one.shown}
     if not pictures:
         return {}
-    models = workshop.pattern_matcher.version, workshop.appraiser.version
+    models = version("wildprint"), workshop.pattern_matcher.version, workshop.appraiser.version
     versions = {key: key_of(models, shown) for key, shown in pictures.items()}
     found: Likenesses = {
         row["sighting_id"]: dict(zip(row["others"], row["leads"], strict=True))
@@ -63,16 +65,21 @@ def _likenesses(workshop: Workshop, encounters: Sequence[Unmatched], progress: P
         return found
 
     index, earlier = _index(workshop, pictures, progress), set(found)
-    companions = {
-        shown.sighting_id: [own.sighting_id for own in one.shown] for one in encounters for shown in one.shown
-    }
+    own_pictures = {shown.sighting_id: one.shown for one in encounters for shown in one.shown}
+    opposite = {flank: [key for key, shown in pictures.items() if {flank, shown.side} == FLANKS] for flank in FLANKS}
+
+    def search(item: tuple[str, Coat]) -> dict[str, float]:
+        key, coat = item
+        own = (shown.sighting_id for shown in own_pictures[key])
+        return leads(index, coat, [*own, *opposite.get(pictures[key].side or "", ())])
+
     try:
         # An earlier picture that a new one resembles is searched for again, since it has not seen the new one.
         for first_pass in (True, False):
             due = sorted(pictures.keys() - found.keys())
             for number, chunk in enumerate(chunks := list(in_chunks(due, PICTURES_AT_ONCE)), 1):
                 coats = load_coats(workshop, chunk)
-                searched = in_parallel(lambda item: leads(index, item[1], companions[item[0]]), coats.items())
+                searched = in_parallel(search, coats.items())
                 found |= dict(zip(coats, searched, strict=True))
                 if first_pass:
                     for other in earlier & {key for own in searched for key in own if own[key] >= DOUBTFUL_FROM}:

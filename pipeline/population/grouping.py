@@ -13,12 +13,12 @@ from wildprint.pipeline.population.pool import Unmatched
 Links = Mapping[tuple[int, int], float]
 _Link = tuple[float, int, int]
 
-ONE_LINK_JOINS = 1.5
-MANY_LINKS_JOIN = 0.5  # on average
+ONE_LINK_JOINS = 2.0
+MANY_LINKS_JOIN = 0.7  # on average
 LINKS_A_MEMBER = 5
-LOOSER_BY = 1.5  # than both are inside: past that, two groups share only a pose or a patch of light
+LOOSER_BY = 2.0  # than both are inside: past that, two groups share only a pose or a patch of light
 TIGHT_FROM = 3  # members
-DOUBTFUL_FROM = 0.5
+DOUBTFUL_FROM = 0.7
 
 
 @dataclass

@@ -46,7 +46,7 @@ def typicality(workshop: Workshop, sighting_ids: Collection[str]) -> dict[str, f
     """
     examples = set(workshop.store.query(_EXAMPLES, [MOST_EXAMPLES])["sighting_id"].to_pylist())
     ids, embeddings, groups = _grouped(workshop, {*examples, *sighting_ids})
-    shares = {}
+    shares: dict[str, float] = {}
     for rows in groups:
         likeness = embeddings[rows] @ embeddings[rows].mean(axis=0)
         members = [ids[row] for row in rows]

@@ -14,9 +14,9 @@ RIVALS = 9  # pictures whose median says what a stranger scores
 MOST_FOUND = 100
 
 # In the units of the matcher's alignment score.
-STRANGERS_SPREAD = 0.8  # above their median
-ABOVE_STRANGERS = 2.8  # of any species measured
-USUAL_STRANGER = 1.0  # stands in for the rivals that a small pool lacks
+STRANGERS_SPREAD = 1.0  # above their median
+ABOVE_STRANGERS = 3.4  # of any species measured
+USUAL_STRANGER = 1.5  # stands in for the rivals that a small pool lacks
 
 
 def leads(index: CoatIndex, coat: Coat, exclude: Collection[str]) -> dict[str, float]:
@@ -33,7 +33,7 @@ def leads(index: CoatIndex, coat: Coat, exclude: Collection[str]) -> dict[str, f
             break
         if len(latest) >= RIVALS:
             latest = []
-    level = rivals_level([score for score in found.values() if score < ABOVE_STRANGERS or not exhausted])
+    level = _rivals_level([score for score in found.values() if score < ABOVE_STRANGERS or not exhausted])
     return {name: score - level for name, score in found.items() if score > level}
 
 
@@ -41,7 +41,7 @@ def _all_strangers(scores: Sequence[float]) -> bool:
     return max(scores) - STRANGERS_SPREAD < median(scores) < ABOVE_STRANGERS
 
 
-def rivals_level(scores: Sequence[float]) -> float:
+def _rivals_level(scores: Sequence[float]) -> float:
     """The median of the best scores among those that do not stand out from the worst."""
     ordered = sorted([*scores, *[USUAL_STRANGER] * (RIVALS // 2 - len(scores))])
     ceiling = median(ordered[:RIVALS]) + STRANGERS_SPREAD

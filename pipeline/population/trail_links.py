@@ -11,7 +11,9 @@ from wildprint.pipeline.population.pool import Unmatched
 from wildprint.pipeline.population.resemblance import RIVALS
 from wildprint.pipeline.workshop import Workshop
 
-LEAD_UNIT = 0.2  # of the way from a trail's rivals to its own score. Strangers go about that far by chance.
+# Shares of the way from a trail's rivals to its own score.
+BY_CHANCE = 0.2
+LEAD_UNIT = 0.15
 
 
 def trail_links(workshop: Workshop, trails: Sequence[Unmatched], progress: Progress) -> Links:
@@ -49,5 +51,6 @@ def _leads(scores: dict[int, float], own: int) -> dict[int, float]:
     if own not in scores or not others:
         return {}
     level = median(sorted(others.values())[-RIVALS:])
-    unit = (max(scores.values()) - level) * LEAD_UNIT
-    return {other: (score - level) / unit - 1 for other, score in others.items() if score > level + unit}
+    way = max(scores.values()) - level
+    chance = level + BY_CHANCE * way
+    return {other: (score - chance) / (LEAD_UNIT * way) for other, score in others.items() if score > chance}

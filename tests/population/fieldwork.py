@@ -46,9 +46,8 @@ class FieldSurvey:
     def unname_stranger(self):
         ((decision,),) = rows(self.project, "SELECT decision_id FROM decisions WHERE action = 'new'")
         self.project.decide("undo", decision)
-        for name, keys in rows(
-            self.project, "SELECT individual, list(sighting_id) FROM sightings WHERE status = 'matched' GROUP BY 1"
-        ):
+        likely = "FROM sightings WHERE probability >= 0.5 AND status <> 'confirmed'"
+        for name, keys in rows(self.project, f"SELECT candidate, list(sighting_id) {likely} GROUP BY 1"):
             self.project.decide("reject", name, *keys)
 
     def redeploy(self, change):

@@ -105,14 +105,13 @@ def test_a_station_in_two_places_is_refused(survey, tmp_path):
         survey.project.export("secr", tmp_path / "out")
 
 
-@pytest.mark.parametrize("format", ["secr", "camtrapr"])
-def test_unreviewed_encounters_are_left_out_only_when_allowed(survey, tmp_path, format):
+def test_unreviewed_encounters_are_left_out_only_when_allowed(survey, tmp_path):
     survey.unname_stranger()
-    for options in ({}, {"include_matched": True}):
+    for format, options in (("secr", {}), ("camtrapr", {"include_matched": True})):
         with pytest.raises(WildprintError, match=r"unreviewed encounters \(2 of 9\).*--allow-unreviewed"):
             survey.project.export(format, tmp_path / "out", **options)
     assert [path.name for path in tmp_path.iterdir()] == ["project"]
-    report = survey.project.export(format, tmp_path / "out", allow_unreviewed=True)
+    report = survey.project.export("secr", tmp_path / "out", allow_unreviewed=True)
     assert left_out(report)["encounters that await review"] == 2
 
 

@@ -10,11 +10,12 @@ from PIL import ExifTags, Image
 
 from tests import needs
 from tests.population.fieldwork import left_out, table
-from tests.surveys import command, listing, photo, rows
+from tests.surveys import command, listing, rows
 from wildprint import Project
 from wildprint.connectors.exports import wildbook
 from wildprint.connectors.exports.codes import codes_for, survives_guessing
 from wildprint.connectors.exports.options import FORMATS
+from wildprint.pipeline.simulate.coats import photograph
 from wildprint.schemas.errors import WildprintError
 
 AWKWARD = {"Asha": "NA", "Bheem": "NONE", "Chandni": "007", "Durga": '=Zoë #1, "a_b"', "Farah": "id-NA"}
@@ -105,14 +106,15 @@ def test_formats_for_sharing_coarsen_coordinates(surveyed, tmp_path, format):
 
 
 def test_wildbook_marks_machine_matches_and_copies_no_gps_tag(survey, tmp_path, monkeypatch):
-    path = photo(tmp_path / "tagged.jpg", 0, 1)
     exif = Image.Exif()
     exif[ExifTags.IFD.GPSInfo] = {1: "N", 2: (22.0, 16.0, 51.6), 3: "E", 4: (80.0, 36.0, 43.2)}
-    with Image.open(path) as image:
-        image.copy().save(path, exif=exif, quality=95)
-    row = {"path": path, "station": "Ford", "side": "left", "captured_at": "2025-03-01 05:09"}
-    survey.project.run(listing(tmp_path / "late.csv", [row]), cropped=True)
-    path.unlink()
+    paths = [tmp_path / f"{shot}.jpg" for shot in range(3)]
+    for shot, path in enumerate(paths):
+        Image.fromarray(photograph(0, 7 + shot)).save(path, exif=exif, quality=95)
+    late = [{"path": path, "station": "Ford", "side": "left", "captured_at": "2025-03-01 05:09"} for path in paths]
+    survey.project.run(listing(tmp_path / "late.csv", late), cropped=True)
+    for path in paths:
+        path.unlink()
     monkeypatch.setattr(wildbook, "ROWS_PER_SHEET", 9)
 
     report = survey.project.export("wildbook", tmp_path / "confirmed")
@@ -120,7 +122,7 @@ def test_wildbook_marks_machine_matches_and_copies_no_gps_tag(survey, tmp_path, 
     survey.project.export("wildbook", tmp_path / "out", include_matched=True)
     first, (last,) = (table(tmp_path / f"out/encounters-{number}.csv") for number in (1, 2))
     assert {row["Encounter.state"] for row in first} == {"approved"}
-    assert ",".join(list(last.values())[1:-1]) == "Panthera,tigris,2025,3,1,5,9,Ford,Asha,unapproved"
+    assert ",".join(list(last.values())[3:-1]) == "Panthera,tigris,2025,3,1,5,9,Ford,Asha,unapproved"
     named = [cell for row in [*first, last] for column, cell in row.items() if "mediaAsset" in column and cell]
     assert sorted(named) == sorted(path.name for path in (tmp_path / "out/photos").iterdir())
     with Image.open(tmp_path / "out/photos" / last["Encounter.mediaAsset0"]) as image:
