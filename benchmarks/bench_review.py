@@ -1,7 +1,7 @@
 """Review in a project of 100,000 sightings
 
 A simulated project with 500 individuals and 20,000 encounters is served by `wildprint review` and opened in headless
-Chromium on the same machine. Each row is 30 key presses at a steady pace. A time runs from the key to the frame in
+Chromium on the same machine. Each row is 60 key presses at a steady pace. A time runs from the key to the frame in
 which both pictures of the next comparison are drawn. Every decision is really written, while the server ranks the
 coming encounters again; the last column is how long the writing goes on after the last key. All times are wall time.
 """
@@ -20,12 +20,12 @@ from benchmarks.large_project import large_project
 from benchmarks.report import table
 
 SIGHTINGS = 100_000
-PRESSES = 30
+PRESSES = 60
 TARGET_MS = 200
 
 # Null where the page refused the key, since ranking again had just changed the first candidate.
 _PRESS = """async key => {
-    const shown = () => document.querySelector(".comparison").dataset.shown;
+    const shown = () => document.querySelector(".comparison")?.dataset.shown;
     const [before, start] = [shown(), performance.now()];
     dispatchEvent(new KeyboardEvent("keydown", { key }));
     if (shown() === before) return null;
@@ -61,7 +61,7 @@ def figures() -> str:
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             page.set_default_timeout(300_000)
             rows, openings = [], []
-            for queue, pace_s in (("open", 1.0), ("matched", 0.3)):
+            for queue, pace_s in (("open", 0.8), ("matched", 0.3)):
                 start = time.perf_counter()
                 page.goto(f"{address}#/{queue}")
                 page.wait_for_selector(f"main[data-page='#/{queue}'] [data-shown]")

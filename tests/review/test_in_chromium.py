@@ -135,9 +135,9 @@ def test_a_frame_left_out_an_undo_and_a_failure(page, tmp_path):
         page.locator("canvas").first.dblclick()
         assert page.locator("canvas").last.evaluate("canvas => canvas.toDataURL()") != before
 
-        page.route("**/api/decisions", lambda route: route.fulfill(status=400, body="No space left on device"))
+        page.route("**/api/decisions", lambda route: route.fulfill(status=400, body="The store refused it"))
         page.keyboard.press("c")
-        expect(page.locator("#failures")).to_contain_text("Not saved: Confirmed as Asha. No space left on device")
+        expect(page.locator("#failures")).to_contain_text("Not saved: Confirmed as Asha. The store refused it")
         page.unroute("**/api/decisions")
         click(page, "Dismiss")
 

@@ -45,8 +45,8 @@ def review_app(root: Path, token: str | None = None) -> FastAPI:
     app.include_router(routes)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     app.add_middleware(Guard, token=token)
-    for error in (WildprintError, OSError):
-        app.add_exception_handler(error, lambda _, error: PlainTextResponse(str(error), 400))
+    app.add_exception_handler(WildprintError, lambda _, error: PlainTextResponse(str(error), 400))
+    app.add_exception_handler(OSError, lambda _, error: PlainTextResponse(str(error), 500))
     app.add_exception_handler(RequestValidationError, _malformed)
     return app
 

@@ -6,7 +6,7 @@ from wildprint.pipeline.ingest.work import Row
 from wildprint.review.candidates import stored_candidates
 from wildprint.review.ledger import Ledger
 
-QUESTIONS_AT_ONCE = 30
+QUESTIONS_AT_ONCE = 120
 
 Queue = Literal["open", "matched"]
 

@@ -8,7 +8,7 @@ export async function ask(path, body) {
   const response = await fetch(`api/${path}`, body === undefined ? {} : sending).catch(() => {
     throw new Error("wildprint does not answer; is `wildprint review` still running?");
   });
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw Object.assign(new Error(await response.text()), { refused: response.status < 500 });
   const answer = await response.json();
   if (answer.counts) {
     Object.assign(project, { counts: answer.counts, boxes: answer.boxes });

@@ -7,7 +7,7 @@ import { writer, written } from "./writer.js";
 
 const PREPARED = 4; // these keep their places, and have their pictures loaded
 const RANKED_AHEAD = 2;
-const REFILL_BELOW = 15;
+const REFILL_BELOW = 80; // a refill takes seconds in a large project, and must not be waited for
 
 export const idsOf = (frames) => frames.map((frame) => frame.id);
 

@@ -7,6 +7,7 @@ import { failure, toast } from "./notices.js";
 const made = [];
 let line = Promise.resolve();
 let pending = 0;
+let failed = false;
 
 export const writer = {
   by: "",
@@ -18,7 +19,9 @@ export const writer = {
 export const written = () => line;
 
 function inTurn(label, work) {
-  const show = () => document.getElementById("saving").replaceChildren(pending ? `Saving ${pending}…` : "Saved");
+  const show = () =>
+    document.getElementById("saving").replaceChildren(pending ? `Saving ${pending}…` : failed ? "Failed" : "Saved");
+  if (!pending) failed = false;
   pending += 1;
   writer.turn += 1;
   writer.lastAt = performance.now();
@@ -26,7 +29,12 @@ function inTurn(label, work) {
   line = line
     .then(work)
     .then(() => true)
-    .catch((error) => (failure(`Not saved: ${label}. ${error.message}`), false))
+    .catch((error) => {
+      // Short of a refusal, the server may have failed after writing it.
+      failure(`${error.refused ? "Not saved" : "Perhaps not saved (see History)"}: ${label}. ${error.message}`);
+      failed = true;
+      return false;
+    })
     .finally(() => ((pending -= 1), show()));
   return line;
 }
