@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from benchmarks.browser import served
 from tests.surveys import enrolled_project, photo, rows
 from wildprint import Project
+from wildprint.pipeline.simulate.survey import simulate_survey
 
 AWKWARD = '<b>"NA"</b>, =1+1'
 CONFIRMED = (
@@ -204,3 +205,17 @@ def test_a_proposal_is_accepted_and_its_individual_corrected(page, tmp_path):
         actions = ["new", "rename", "side", "box", "split", "not-animal", "link", "restore"]
         assert rows(project, "SELECT list(action ORDER BY decision_id) FROM decisions") == [(actions,)]
         assert rows(project, "SELECT individual FROM individuals") == [("100% a/b #1",)]
+
+
+def test_a_first_survey_starts_by_picking_its_species(page, tmp_path):
+    project = Project.init(tmp_path / "project", profile="fast", species="Panthera tigris")
+    project.run(simulate_survey(tmp_path).cards / "WP0003")
+    with served(project.path) as address:
+        page.goto(address)
+        expect(page.locator("h1")).to_have_text("Which pictures show Panthera tigris?")
+        picked = page.locator(".thumbnail").first
+        sighting_id = picked.get_attribute("data-id")
+        picked.click()
+        click(page, "These are our species")
+        page.wait_for_selector("main[data-page='#/proposals']")
+        assert rows(project, "SELECT action, sighting_ids FROM decisions") == [("pick", [sighting_id])]
