@@ -21,10 +21,10 @@ from wildprint.pipeline.identify.ranking import Ranking
 from wildprint.schemas.records import Profile
 
 
-def ranked(trials: list[Trial], coefficients: np.ndarray, profile: Profile) -> list[Ranking]:
+def ranked(trials: list[Trial], coefficients: np.ndarray) -> list[Ranking]:
     inquiries = [trial.inquiry for trial in trials]
     return [
-        ranking_from(one, calibration.terms(one.evidence, one.individuals, one.elongation) @ coefficients, profile)
+        ranking_from(one, calibration.terms(one.evidence, one.individuals, one.elongation) @ coefficients)
         for one in inquiries
     ]
 
@@ -53,11 +53,11 @@ def tables(searched: dict[Profile, dict[str, Searched]]) -> str:
     for profile, tasks in searched.items():
         for name, task in tasks.items():
             label = {"Profile": profile, "Task": name}
-            as_shipped = ranked(task.whole, calibration.coefficients(profile), profile)
+            as_shipped = ranked(task.whole, calibration.coefficients(profile))
             shipped.append(label | scored(task.whole, as_shipped) | {"ms": f"{task.cpu_ms:.1f}"})
             unseen = fit(other for kind, other in tasks.items() if kind.split("-")[0] != name.split("-")[0])
-            left_out.append(label | scored(task.whole, ranked(task.whole, unseen, profile)))
-            small.append(label | scored(task.small, ranked(task.small, unseen, profile)))
+            left_out.append(label | scored(task.whole, ranked(task.whole, unseen)))
+            small.append(label | scored(task.small, ranked(task.small, unseen)))
     titles = "As shipped", "On a species that the calibration has not seen", "The same, with small catalogs"
     return "\n\n".join(
         f"## {title}\n\n{table(rows)}" for title, rows in zip(titles, (shipped, left_out, small), strict=True)

@@ -9,6 +9,7 @@ Matas 2007), and whitens them. The vocabulary is spherical k-means.
 
 import csv
 from collections.abc import Iterator
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -24,7 +25,8 @@ from wildprint.pipeline.coats.recipes import recipe_for
 from wildprint.pipeline.coats.shortlist import WORDS
 from wildprint.pipeline.simulate.coats import photograph
 
-RECIPE = recipe_for("accurate", "side")
+# Fixed apart from the profiles, so that tuning one leaves the constants alone.
+RECIPE = replace(recipe_for("accurate", "side"), size=190, cell=5, torso=0.8, stored=1024)
 SIMULATED = 20
 COPIES = 6
 PATCHES = 300  # of each copy

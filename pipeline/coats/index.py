@@ -61,7 +61,7 @@ class CoatIndex:
         if not inquiry.individuals:
             return Ranking([], "new")
         log_odds = calibration.log_odds(inquiry.evidence, inquiry.individuals, self._profile, inquiry.elongation)
-        return ranking_from(inquiry, log_odds, self._profile)
+        return ranking_from(inquiry, log_odds)
 
     def inquire(self, coat: Coat, exclude: Collection[str] = ()) -> Inquiry:
         included = np.ones(len(self._numbers), bool)
@@ -101,7 +101,7 @@ class CoatIndex:
         return max((float(one.embedding @ coat.embedding) for one in own if len(one.embedding)), default=0.0)
 
 
-def ranking_from(inquiry: Inquiry, log_odds: NDArray[np.float64], profile: Profile) -> Ranking:
+def ranking_from(inquiry: Inquiry, log_odds: NDArray[np.float64]) -> Ranking:
     """`log_odds` has one value for each of the inquiry's evidence, then one for a known animal that did not match."""
     *matches, miss = np.exp(log_odds).tolist()
     # Any individual may be the one that did not match; a little more likely the earlier the search put it.
@@ -110,7 +110,5 @@ def ranking_from(inquiry: Inquiry, log_odds: NDArray[np.float64], profile: Profi
     total = 1 + miss + sum(matches)
     order = sorted(range(len(odds)), key=odds.__getitem__, reverse=True)
     candidates = [Candidate._make((*inquiry.references[row], log(odds[row]), odds[row] / total)) for row in order]
-    alignments = [inquiry.evidence[row].alignment for row in order if row < len(matches)]
-    return Ranking(
-        candidates, calls.call(candidates[0].probability, 1 / total, alignments, inquiry.could_be_new, profile)
-    )
+    evidence = [inquiry.evidence[row] for row in order if row < len(matches)]
+    return Ranking(candidates, calls.call(candidates[0].probability, 1 / total, evidence, inquiry.could_be_new))

@@ -49,13 +49,14 @@ def _turns(count: int) -> tuple[Pose, ...]:
 
 
 _ACCURATE = Recipe(
-    crop_side=512, size=190, cell=5, fine_cell=4, stride=2, torso=0.5, stored=1024,
+    crop_side=512, size=160, cell=4, fine_cell=3, stride=2, torso=0.4, stored=1152,
     poses=_UPRIGHT, probes=384, further_poses=_OBLIQUE, further_probes=1024,
-    neighbourhood=Neighbourhood(0.04, 0.3, 0.04, 0.2),
+    neighbourhood=Neighbourhood(0.04, 0.25, 0.05, 0.35),
     shortlisted=128, verified=24, aligned=12, refined=4, radii=(3, 2, 2),
 )  # fmt: skip
 _FAST = replace(
-    _ACCURATE, crop_side=400, size=118, cell=4, torso=0.0, probes=256, further_poses=(), further_probes=0,
+    _ACCURATE, crop_side=400, size=118, fine_cell=4, torso=0.0, stored=1024,
+    probes=256, further_poses=(), further_probes=0,
     shortlisted=14, verified=5, aligned=3, refined=0, radii=(2,),
 )  # fmt: skip
 

@@ -32,6 +32,10 @@ class Evidence(NamedTuple):
     resemblance: float  # the best cosine of its embeddings with the query's, or 0
     other_flank: bool  # that reference and the query are said to show different flanks
 
+    @property
+    def unlikeness(self) -> float:
+        return 1.02 - min(self.resemblance, 1)
+
 
 def terms(evidence: list[Evidence], individuals: int, elongation: float) -> NDArray[np.float64]:
     """One row of TERMS for each of `evidence`, which is not empty, then one for a known individual that did not match.
@@ -39,7 +43,7 @@ def terms(evidence: list[Evidence], individuals: int, elongation: float) -> NDAr
     `elongation` is the log of the ratio of the query's sides: an animal seen end on is short, and hard to match.
     """
     alignments = [_compressed(one.alignment) for one in evidence]
-    resemblances = [-log(1.02 - min(one.resemblance, 1)) for one in evidence]
+    resemblances = [-log(one.unlikeness) for one in evidence]
     usual_resemblance = sum(resemblances) / len(evidence)
     # What the runners-up score is what a stranger would, and that differs by species, picture and size of catalog.
     # The fewer they are, the more a fixed level stands in for them.

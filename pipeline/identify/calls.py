@@ -5,26 +5,21 @@ the alignment scores, which holds on a coat that is unlike those.
 """
 
 from collections.abc import Sequence, Set
-from typing import NamedTuple
 
+from wildprint.pipeline.identify.calibration import Evidence
 from wildprint.pipeline.identify.ranking import Call
-from wildprint.schemas.records import Profile
 
 FLANKS = frozenset({"left", "right"})
 MATCHED_FROM = 0.96  # probability of the first candidate
 NEW_FROM = 0.55  # probability of a stranger
 ALSO_MATCHES = 1.5  # times the next one's alignment: a runner-up that stands out so far is a match of its own
 
+LOOKS_LIKE_ANOTHER = 1.5  # times the least unlikeness: the embeddings then dispute the first candidate
 
-class Limits(NamedTuple):
-    """In alignment scores."""
-
-    match: float  # the least for a match
-    unrivalled_match: float  # the same where fewer than two other individuals show what a stranger would score
-    legible: float  # where three individuals reach this, a known animal would hardly have failed to
-
-
-LIMITS = {"accurate": Limits(2.2, 3.3, 1.85), "fast": Limits(2.4, 3.3, 1.85)}
+# Alignment scores
+LEAST_MATCH = 2.4
+LEAST_UNRIVALLED_MATCH = 3.3  # where fewer than two other individuals show what a stranger would score
+LEGIBLE = 1.85  # where three individuals reach this, a known animal would hardly have failed to
 
 
 def can_prove_new(side: str | None, shown_by_all: Set[str]) -> bool:
@@ -35,19 +30,20 @@ def can_prove_new(side: str | None, shown_by_all: Set[str]) -> bool:
     return side in shown_by_all or shown_by_all == FLANKS
 
 
-def call(best: float, stranger: float, alignments: Sequence[float], could_be_new: bool, profile: Profile) -> Call:
+def call(best: float, stranger: float, evidence: Sequence[Evidence], could_be_new: bool) -> Call:
     """`best` and `stranger` are the probabilities of the first candidate and of none of the catalog.
 
-    `alignments` are the scores of the candidates that were looked at closely, the first candidate's first.
+    `evidence` is of the candidates that were looked at closely, the first candidate's first.
     """
-    limits, (first, *others) = LIMITS[profile], alignments
+    first, *others = [one.alignment for one in evidence]
     second, third, *_ = [*sorted(others, reverse=True), 0, 0]
     if len(others) < 2:
-        alone = first >= max(limits.unrivalled_match, ALSO_MATCHES * second)
+        alone = first >= max(LEAST_UNRIVALLED_MATCH, ALSO_MATCHES * second)
         return "matched" if best >= MATCHED_FROM and alone else "review"
     # Two animals share the picture, or one is in the catalog twice.
-    contested = second >= max(ALSO_MATCHES * third, 0.8 * limits.match)
-    if best >= MATCHED_FROM and first >= limits.match and not contested:
+    contested = second >= max(ALSO_MATCHES * third, 0.8 * LEAST_MATCH)
+    disputed = evidence[0].unlikeness >= LOOKS_LIKE_ANOTHER * min(one.unlikeness for one in evidence)
+    if best >= MATCHED_FROM and first >= LEAST_MATCH and not (contested or disputed):
         return "matched"
-    legible = min(first, third) >= limits.legible
+    legible = min(first, third) >= LEGIBLE
     return "new" if could_be_new and legible and stranger >= NEW_FROM else "review"

@@ -14,7 +14,7 @@ def ranked(alignments, individuals=50, could_be_new=True, profile="accurate"):
     inquiry = Inquiry(
         [(f"a{n}", f"r{n}") for n in range(min(individuals, 20))], evidence, individuals, could_be_new, 0.4
     )
-    return ranking_from(inquiry, calibration.log_odds(evidence, individuals, profile), profile)
+    return ranking_from(inquiry, calibration.log_odds(evidence, individuals, profile))
 
 
 @pytest.mark.parametrize(
@@ -34,6 +34,14 @@ def ranked(alignments, individuals=50, could_be_new=True, profile="accurate"):
 )
 def test_calls(alignments, individuals, call):
     assert ranked(alignments, individuals).call == call
+
+
+def test_a_match_goes_to_review_when_another_animal_looks_far_more_alike():
+    def call(rivals_resemblance):
+        evidence = [Evidence(5, 0.8, False), *[Evidence(1, rivals_resemblance, False)] * 3]
+        return calls.call(0.999, 0.001, evidence, could_be_new=True)
+
+    assert (call(0.83), call(0.92)) == ("matched", "review")
 
 
 def test_an_unseen_flank_cannot_prove_an_animal_new():
