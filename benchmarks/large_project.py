@@ -99,7 +99,14 @@ class Maker:
     def _append(self, transaction, ids: list[str], origin: dict, ranking: dict, images: list[bytes] | None) -> None:
         count, shared = len(ids), {"media_id": ids, "size": 500_000, "run_id": "simulated", **origin}
         animal = {"x": 0.2, "y": 0.3, "w": 0.5, "h": 0.5, "width": 1000, "height": 700}
-        animal |= {"kind": "coat", "side": "left", "seconds": 0.0, "other_species": False, "poor_trace": False}
+        animal |= {
+            "kind": "coat",
+            "side": "left",
+            "seconds": 0.0,
+            "other_species": False,
+            "poor_trace": False,
+            "accompanied": False,
+        }
         transaction.append("files", _table("files", count, modified_ns=0, settled=True, **shared))
         transaction.append(
             "media", _table("media", count, kind="photo", width=2048, height=1536, waiting=False, **shared)

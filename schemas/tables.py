@@ -60,6 +60,7 @@ _COLUMNS = {
         "kind": TEXT,
         "seconds": pa.float64(),  # into a video
         **BOX,
+        "accompanied": pa.bool_(),  # its file had another sighting when it was stored
         "species": TEXT,
         "side": TEXT,
         "listed_side": TEXT,

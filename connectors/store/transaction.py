@@ -1,12 +1,13 @@
 """The changes of one commit, across tables."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from wildprint.connectors.store.log import Part, Snapshot
 from wildprint.connectors.store.parts import Parts
@@ -45,7 +46,7 @@ class Transaction:
             kept = np.ones(part.rows, bool)
             kept[rows] = False
             self.removed.append(part)
-            self._write(table, [pa.concat_tables(self._parts.read(part)).filter(kept)])
+            self._write(table, _filtered(self._parts.read(part), kept))
 
     def upsert(self, table: str, rows: Iterable[Mapping[str, Any]]) -> None:
         by_key = {row[TABLES[table].names[0]]: row for row in rows}
@@ -80,3 +81,9 @@ class Transaction:
     def _write(self, table: str, pieces: Iterable[pa.Table], newest: int | None = None) -> None:
         self.added.append(self._parts.write(table, pieces, self.number if newest is None else newest))
         self._written.append(self._parts.path(self.added[-1]))
+
+
+def _filtered(pieces: Iterable[pa.Table], kept: NDArray[np.bool_]) -> Iterator[pa.Table]:
+    for piece in pieces:
+        yield piece.filter(kept[: len(piece)])
+        kept = kept[len(piece) :]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from wildprint.pipeline.catalog.decisions import decide
-from wildprint.pipeline.catalog.extraction import in_chunks
 from wildprint.pipeline.catalog.reprocessing import rank_again
 from wildprint.pipeline.ingest.work import this_user
 from wildprint.pipeline.workshop import Workshop
@@ -24,6 +23,5 @@ def decide_and_follow_up(
 ) -> int:
     """Returns the decision's id."""
     decision_id = decide(workshop.store, by or this_user(), action, arguments, name)
-    for chunk in in_chunks(workshop.store.query(_UNSETTLED, {"id": decision_id})["sighting_id"].to_pylist()):
-        rank_again(workshop, chunk)
+    rank_again(workshop, workshop.store.query(_UNSETTLED, {"id": decision_id})["sighting_id"].to_pylist())
     return decision_id

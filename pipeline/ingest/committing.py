@@ -43,7 +43,7 @@ def commit(store: Store, job: Job, outcomes: Sequence[Outcome]) -> None:
                         stored.add(str(outcome.media_id))
                         _add_media(rows, outcome)
                     if is_new or enrolment:
-                        _add_sightings(rows, outcome)
+                        _add_sightings(rows, outcome, to_earlier=not is_new)
             rows["files"].append(_file_row(job, outcome))
 
         cameras = {row["camera_key"]: row for row in rows["cameras"]}
@@ -82,9 +82,9 @@ def _add_media(rows: dict[str, list[Row]], outcome: Outcome) -> None:
         rows["thumbnails"].append({"media_id": outcome.media_id, "pixels": outcome.thumbnail})
 
 
-def _add_sightings(rows: dict[str, list[Row]], outcome: Outcome) -> None:
+def _add_sightings(rows: dict[str, list[Row]], outcome: Outcome, *, to_earlier: bool = False) -> None:
     for sighting in outcome.sightings:
-        rows["sightings"].append(sighting.row)
+        rows["sightings"].append(sighting.row | {"accompanied": to_earlier or len(outcome.sightings) > 1})
         rows["crops"] += filter(None, [sighting.crop])
         rows["traces"] += filter(None, [sighting.trace])
 

@@ -31,7 +31,7 @@ FROM (
             WHEN call = 'matched' THEN r.individual
         END AS claim
     FROM stored.sightings
-    SEMI JOIN (SELECT media_id FROM stored.sightings GROUP BY 1 HAVING count(*) > 1) USING (media_id)
+    SEMI JOIN (SELECT media_id FROM stored.sightings WHERE accompanied) USING (media_id)
     LEFT JOIN derived.verdicts v USING (sighting_id)
     LEFT JOIN derived.confirmed r USING (reference_id)
 )
@@ -79,7 +79,8 @@ JOIN derived.clocks c ON s.camera_key = c.camera_key AND derived.in_span(camera_
 LEFT JOIN derived.verdicts v ON v.sighting_id = s.sighting_id
 LEFT JOIN derived.confirmed r ON r.reference_id = s.reference_id
 LEFT JOIN derived.company o ON o.sighting_id = s.sighting_id
-LEFT JOIN derived.trail_calls t ON t.sighting_id = s.sighting_id;
+-- Through one list, or DuckDB takes these few rows for the larger side and hashes every sighting instead.
+LEFT JOIN (SELECT unnest(list(calls), recursive := true) FROM derived.trail_calls calls) t ON t.sighting_id = s.sighting_id;
 
 CREATE VIEW derived.placed AS
 SELECT

@@ -19,6 +19,7 @@ def seen(name, seconds=None, call="review", animal=None, probability=None, camer
         "camera": camera,
         "camera_time": None if seconds is None else NOON + timedelta(seconds=seconds),
         "kind": "coat",
+        "accompanied": file is not None,
         "poor_trace": False,
         "call": call,
         "reference_id": animal and key_of(animal),
