@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from wildprint.pipeline.catalog.extraction import in_chunks
 from wildprint.pipeline.catalog.references import current_catalog
 from wildprint.pipeline.catalog.reprocessing import rank_again, ranked_before
 from wildprint.pipeline.ingest.work import Row
@@ -75,9 +74,7 @@ class Upkeep:
             self._progress("Loading the catalog", 0, 0)
             current_catalog(workshop)
             if "pick" in causes or (causes and sum(part.rows for part in head.of("sightings")) <= SMALL_PROJECT):
-                for number, chunk in enumerate(chunks := list(in_chunks(ranked_before(workshop)))):
-                    self._progress("Ranking again", number, len(chunks))
-                    rank_again(workshop, chunk)
+                rank_again(workshop, ranked_before(workshop), progress=self._progress)
             self._progress("Proposing", 0, 0)
             refresh_proposals(workshop, self._progress)
             self._report = {}
