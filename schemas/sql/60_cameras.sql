@@ -17,7 +17,9 @@ WITH
             count(*) FILTER (infrared IS NOT NULL AND (hour(local_time) + 3) % 12 < 6) AS near_noon_or_midnight,
             count(*) FILTER (waiting) AS waiting
         FROM media
+        -- A folder of known animals is no camera.
         WHERE kind IN ('photo', 'video')
+            AND (deployment_id IS NOT NULL OR run_id NOT IN (SELECT run_id FROM stored.runs WHERE command = 'enroll'))
         GROUP BY ALL
     ),
     others AS (

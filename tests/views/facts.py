@@ -26,6 +26,7 @@ def seen(name, seconds=None, call="review", animal=None, probability=None, camer
         "probability": animal and probability,
         "candidates": [(key_of(animal), 1, probability)] if animal else [],
         "catalog_commit": 1,
+        "run_id": "run",
         **columns,
     }
 
