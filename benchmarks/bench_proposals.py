@@ -49,7 +49,7 @@ def run_trails(folder: Path, name: str) -> tuple[Project, dict[str, str]]:
     prints = [one for one in read_measurements(data(f"print-tables/{name}.csv")) if one.trail and one.individual]
     names = sorted({name for one in prints for name in one.values})
     rows = [[f"{one.individual} {one.trail}", *map(one.values.get, names)] for one in prints]
-    truth = {f"table/{one.individual} {one.trail}": str(one.individual) for one in prints}
+    truth = {f"{folder.resolve()}/table.csv/{one.individual} {one.trail}": str(one.individual) for one in prints}
     return run_rows(folder, [["trail", *names], *rows]), truth
 
 
