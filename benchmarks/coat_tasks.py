@@ -22,6 +22,8 @@ TASKS: dict[str, View] = {"zebra": "side", "tiger": "side", "tiger-cross": "side
 PROFILES: tuple[Profile, ...] = ("accurate", "fast")
 SMALL_CATALOGS = (1, 1, 2, 3, 5, 8)  # individuals
 
+_appraiser = cache(appraiser_for)
+
 
 class Trial(NamedTuple):
     inquiry: Inquiry
@@ -41,9 +43,7 @@ def rows_of(task: str, role: str) -> list[dict[str, str]]:
 @cache
 def load(path: str, profile: Profile, view: View) -> Coat:
     picture = open_picture(data(f"coats/{path}").read_bytes(), path)
-    return appraiser_for(profile, view).appraise(
-        picture.crop(None, WHOLE_PICTURE, CoatMatcher(profile, view).crop_side)
-    )
+    return _appraiser(profile, view).appraise(picture.crop(None, WHOLE_PICTURE, CoatMatcher(profile, view).crop_side))
 
 
 def reference_table(individuals: Sequence[str], sides: Sequence[str | None], features: Sequence[bytes]) -> pa.Table:

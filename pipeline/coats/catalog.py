@@ -31,11 +31,11 @@ class Findings(NamedTuple):
 class Catalog:
     def __init__(self, references: Sequence[Features], owners: NDArray[np.intp], recipe: Recipe) -> None:
         """`owners` numbers each reference's individual, in rising order."""
-        self._references, self._owners, self._recipe = references, owners, recipe
+        self._references, self._owners, self._recipe = references, owners, recipe.for_catalog(len(references))
         self._canvas = lru_cache(CANVASES_KEPT)(lambda number: references[number].canvas())
         self._sets = DescriptorSets([reference.descriptors for reference in references])
         self._shortlister = None
-        if len(references) > recipe.shortlisted:
+        if len(references) > self._recipe.shortlisted:
             self._shortlister = Shortlister([one.words for one in references], [one.signatures for one in references])
 
     def search(self, canvas: Canvas, favour: NDArray[np.float32]) -> Findings:

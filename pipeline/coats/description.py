@@ -92,6 +92,7 @@ def probe(canvas: Canvas, poses: tuple[Pose, ...], count: int, cell: int, sheet:
         planes[:2] = sheet.grid.points(places).T
         return Probes(sheet.descriptors.take(places, axis=0), planes)
 
+    # Each pose redraws the whole canvas, shifted into view; its points then snap to that picture's cells.
     outline = linear * size
     shifts = -outline.clip(max=0).sum(axis=2)
     sizes = np.abs(outline).sum(axis=2).astype(int).clip(CELLS_ACROSS * cell, MAX_WIDTH)
@@ -103,9 +104,8 @@ def probe(canvas: Canvas, poses: tuple[Pose, ...], count: int, cell: int, sheet:
         projection().describe(orientation_cells(_redrawn(canvas.grey, pose, affine, shape), cell), own)
         for pose, affine, shape, own in zip(poses, affines, sizes.tolist(), corners, strict=True)
     ]
-    planes[:2] = (
-        ((steps * cell + _centre(cell) - shifts[:, None]) @ np.linalg.inv(linear).transpose(0, 2, 1)).reshape(-1, 2).T
-    )
+    snapped = steps * cell + _centre(cell) - shifts[:, None]
+    planes[:2] = (snapped @ np.linalg.inv(linear).transpose(0, 2, 1)).reshape(-1, 2).T
     return Probes(np.vstack(descriptors), planes)
 
 
@@ -120,9 +120,5 @@ def _redrawn(grey: NDArray[np.uint8], pose: Pose, affine: NDArray[np.float64], s
 @cache
 def _linear_maps(poses: tuple[Pose, ...]) -> NDArray[np.float64]:
     return np.array(
-        [
-            np.array([[pose.stretch, 0], [pose.shear, 1]])
-            @ cv2.getRotationMatrix2D((0, 0), pose.turn, pose.scale)[:, :2]
-            for pose in poses
-        ]
+        [np.diag([pose.stretch, 1]) @ cv2.getRotationMatrix2D((0, 0), pose.turn, pose.scale)[:, :2] for pose in poses]
     )

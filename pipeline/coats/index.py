@@ -88,10 +88,8 @@ class CoatIndex:
         ]
         shown_by_all = {flank for flank, shown in self._has_shown.items() if shown[included].all()}
         could_be_new = self._view == "top" or calls.can_prove_new(coat.side, shown_by_all)
-        references, elongation = (
-            [self._names[number] for number in best.values()],
-            log(max(canvas.grey.shape) / min(canvas.grey.shape)),
-        )
+        references = [self._names[number] for number in best.values()]
+        elongation = log(max(canvas.grey.shape) / min(canvas.grey.shape))
         return Inquiry(references, evidence, int(included.sum()), could_be_new, elongation)
 
     def _resemblance(self, coat: Coat, owner: int) -> float:

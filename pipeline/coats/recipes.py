@@ -13,7 +13,6 @@ class Pose(NamedTuple):
     scale: float = 1.0
     stretch: float = 1.0  # across, against down
     turn: float = 0.0  # degrees
-    shear: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,12 @@ class Recipe:
     aligned: int
     refined: int  # by the rounds of alignment after the first
     radii: tuple[int, ...]  # in fine cells: how far each round of alignment looks
+
+    def for_catalog(self, references: int) -> "Recipe":
+        """Among thousands of references, more get through the cheap stages by chance, so those must keep more."""
+        return replace(
+            self, shortlisted=max(self.shortlisted, references // 100), verified=max(self.verified, references // 800)
+        )
 
 
 _UPRIGHT = (Pose(),)

@@ -17,7 +17,7 @@ from wildprint.pipeline.coats.description import CONSTANTS
 WORDS = 2048
 SECTIONS = 16  # of the vocabulary. The best words of the best sections stand in for the nearest words.
 FILED = 1024  # descriptors of a reference, at most
-ENTRIES_READ = 6000  # for each descriptor of a query: the more words, the smaller the catalog
+ENTRIES_READ = 10_000  # for each descriptor of a query: the smaller the catalog, the more words that allows
 MOST_WORDS = 4
 AFFINITY = np.exp(-np.arange(28, dtype=np.float32) / 2.5)
 ABSTENTION = 0.3 * float(AFFINITY[-1])

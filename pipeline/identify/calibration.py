@@ -22,6 +22,7 @@ MISS_TERMS = ("miss", "miss: individuals", "miss: rivals' level", "miss: elongat
 TERMS = MATCH_TERMS + MISS_TERMS
 
 RIVAL = 3  # the runner-up whose score stands for a stranger's. Those before it may be one animal enrolled twice.
+LARGEST_FITTED = 100  # individuals. Beyond it, the size of the catalog acts through the rivals' level alone.
 TYPICAL_ELONGATION = 0.4
 
 
@@ -50,6 +51,7 @@ def terms(evidence: list[Evidence], individuals: int, elongation: float) -> NDAr
     ordered = sorted(alignments, reverse=True)
     rivals = 1 - 1 / len(ordered)
     level, runner_up = rivals * ordered[: RIVAL + 1][-1], ordered[:2][-1]
+    size = log(min(individuals, LARGEST_FITTED))
     rows = np.zeros((len(evidence) + 1, len(TERMS)))
     rows[:-1, : len(MATCH_TERMS)] = [
         (
@@ -60,11 +62,11 @@ def terms(evidence: list[Evidence], individuals: int, elongation: float) -> NDAr
             one.other_flank,
             rivals,
             level,
-            log(individuals),
+            size,
         )
         for one, own, like in zip(evidence, alignments, resemblances, strict=True)
     ]
-    rows[-1, len(MATCH_TERMS) :] = 1, log(individuals), level, min(elongation, 2 * TYPICAL_ELONGATION)
+    rows[-1, len(MATCH_TERMS) :] = 1, size, level, min(elongation, 2 * TYPICAL_ELONGATION)
     return rows
 
 

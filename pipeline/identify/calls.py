@@ -13,12 +13,12 @@ FLANKS = frozenset({"left", "right"})
 MATCHED_FROM = 0.96  # probability of the first candidate
 NEW_FROM = 0.55  # probability of a stranger
 ALSO_MATCHES = 1.5  # times the next one's alignment: a runner-up that stands out so far is a match of its own
-
 LOOKS_LIKE_ANOTHER = 1.5  # times the least unlikeness: the embeddings then dispute the first candidate
 
 # Alignment scores
 LEAST_MATCH = 2.4
 LEAST_UNRIVALLED_MATCH = 3.3  # where fewer than two other individuals show what a stranger would score
+LEAST_CONTEST = 1.9  # for a runner-up to be a match of its own
 LEGIBLE = 1.85  # where three individuals reach this, a known animal would hardly have failed to
 
 
@@ -41,7 +41,7 @@ def call(best: float, stranger: float, evidence: Sequence[Evidence], could_be_ne
         alone = first >= max(LEAST_UNRIVALLED_MATCH, ALSO_MATCHES * second)
         return "matched" if best >= MATCHED_FROM and alone else "review"
     # Two animals share the picture, or one is in the catalog twice.
-    contested = second >= max(ALSO_MATCHES * third, 0.8 * LEAST_MATCH)
+    contested = second >= max(ALSO_MATCHES * third, LEAST_CONTEST)
     disputed = evidence[0].unlikeness >= LOOKS_LIKE_ANOTHER * min(one.unlikeness for one in evidence)
     if best >= MATCHED_FROM and first >= LEAST_MATCH and not (contested or disputed):
         return "matched"
