@@ -23,7 +23,10 @@ WITH
         GROUP BY ALL
     ),
     others AS (
-        SELECT *, count(last_frame) OVER () AS cameras, median(last_frame) OVER () AS usual_end, median(first_frame) OVER () AS usual_start
+        SELECT
+            *,
+            first_frame > median(last_frame) OVER () + INTERVAL 180 DAY
+                OR last_frame < median(first_frame) OVER () - INTERVAL 180 DAY AS apart
         FROM seen
     )
 SELECT
@@ -40,7 +43,7 @@ SELECT
         WHEN year(first_frame) <= 2000 THEN 'has pictures dated ' || year(first_frame) || ', as after a reset'
         WHEN bright_by_night >= 3 AND dark_by_day + bright_by_night > 0.8 * near_noon_or_midnight
             THEN 'shows daylight near midnight, as if 12 hours off'
-        WHEN cameras >= 3 AND (first_frame > usual_end + INTERVAL 180 DAY OR last_frame < usual_start - INTERVAL 180 DAY)
+        WHEN apart AND avg(apart::INTEGER) OVER () < 0.5
             AND NOT EXISTS (FROM deployments d WHERE d.station = others.station AND d.started_at IS NOT NULL)
             THEN 'is dated over half a year apart from the other cameras'
     END AS clock_doubt

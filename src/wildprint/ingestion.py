@@ -28,8 +28,8 @@ FROM (
 ), (
     SELECT
         count(*) FILTER (waiting) AS waiting,
-        count(*) FILTER (NOT waiting AND media_id NOT IN (SELECT media_id FROM stored.sightings)) AS empty
-    FROM stored.media WHERE run_id = $run
+        count(*) FILTER (NOT waiting) AS empty
+    FROM stored.media ANTI JOIN stored.sightings USING (media_id) WHERE run_id = $run
 ), (
     SELECT
         count(*) FILTER (status = 'matched') AS matched,

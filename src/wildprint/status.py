@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from wildprint.commands.common import counted
 from wildprint.connectors.store.store import Store
 from wildprint.native import isa
 from wildprint.pipeline.watching.state import watches
@@ -14,7 +15,8 @@ SILENT_DAYS = 7
 
 _COUNTS = """
 SELECT *
-FROM (SELECT count(*) AS media, count(*) FILTER (waiting) AS waiting FROM stored.media),
+FROM (SELECT count(*) AS media FROM stored.media),
+    (SELECT count(*) AS waiting FROM stored.media ANTI JOIN stored.sightings USING (media_id) WHERE waiting),
     (SELECT count(*) AS rejects FROM rejects),
     (SELECT count(DISTINCT individual) AS individuals, count(*) AS reference_count FROM catalog),
     (SELECT histogram(status) AS encounters, coalesce(sum(sightings), 0)::BIGINT AS sightings FROM encounters),
@@ -84,10 +86,12 @@ def _contents(store: Store) -> Iterator[Line]:
     yield Line("encounters", ", ".join(f"{encounters.get(name, 0):,} {name.replace('_', ' ')}" for name in statuses))
     yield Line("last run", counts["last_run"] or "none")
     if counts["rejects"]:
-        yield Line("rejects", f"{counts['rejects']:,} files could not be used; the view `rejects` says why", True)
+        yield Line(
+            "rejects", f"{counted(counts['rejects'], 'file')} could not be used; the view `rejects` says why", True
+        )
     if counts["waiting"]:
         yield Line(
-            "waiting", f"{counts['waiting']:,} frames wait for more frames of their camera to compare with", True
+            "waiting", f"more frames of their camera may show an animal in {counted(counts['waiting'], 'frame')}", True
         )
     if counts["behind"]:
         yield Line(
@@ -99,7 +103,7 @@ def _cameras(store: Store) -> Iterator[Line]:
     cameras = store.rows("FROM cameras ORDER BY station, camera")
     if zoneless := sum(camera["zone_unknown"] for camera in cameras):
         fix = "set one with `wildprint init --timezone` or `wildprint deployments`"
-        yield Line("time zone", f"unknown for {zoneless:,} cameras, so their captured_at is empty; {fix}", True)
+        yield Line("time zone", f"unknown for {counted(zoneless, 'camera')}, so captured_at is empty; {fix}", True)
     doubted = [camera for camera in cameras if camera["clock_doubt"]]
     for camera in doubted[:WARNINGS_OF_A_KIND]:
         yield Line("clock", f"camera {camera['camera']} at {camera['station']} {camera['clock_doubt']}", True)

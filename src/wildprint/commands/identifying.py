@@ -79,7 +79,8 @@ def report_run(project: Project, counts: dict[str, Any]) -> None:
         say("The catalog is empty. In `wildprint review`, pick your species and name its individuals.")
     if counts["waiting"]:
         say(
-            f"{counted(counts['waiting'], 'frame')} will be looked at again when more frames of the same camera arrive."
+            f"{counted(counts['waiting'], 'frame')} showed no animal yet, and will be looked at again "
+            "when more frames of the same camera arrive."
         )
 
 
