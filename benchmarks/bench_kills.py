@@ -42,13 +42,14 @@ def figures() -> str:
         project, frames = new_project(folder), camera_frames(folder / "inbox")
         undisturbed = Project(shutil.copytree(project.path, folder / "undisturbed"))
         store, written, moments = Store(project.path), 0, Counter[str]()
-        enrolled = _files(store)
+        enrolled, lives = _files(store), 0
         with readers(project.path, 0.5) as checks:
             while kills < KILLS:
                 if _files(store) == enrolled + written:
-                    written += len(list(islice(frames, FRAMES_AT_A_TIME)))
+                    written, lives = written + len(list(islice(frames, FRAMES_AT_A_TIME))), 0
+                lives += 1
                 before, drafts = _files(store), _drafts(store)
-                if killed_at_random(project, folder / "inbox", chance):
+                if killed_at_random(project, folder / "inbox", chance, patience=lives):
                     kills += 1
                     moments["half"] += bool(_drafts(store) - drafts)
                     moments["views"] += _views_lag(store)

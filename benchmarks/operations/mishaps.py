@@ -48,17 +48,18 @@ def readers(project: Path, pause_s: float) -> Iterator[dict[str, int]]:
             checks[manner] = int(said)
 
 
-def killed_at_random(project: Project, inbox: Path, chance: random.Random) -> bool:
+def killed_at_random(project: Project, inbox: Path, chance: random.Random, patience: int = 1) -> bool:
     """Starts a run or a watch, and sends it SIGKILL. False where it was done before then.
 
     Commits are a small part of its time and the part that matters, so most kills wait for a random number of
     changes to the store. The rest come at a random CPU time. Neither depends on how busy the machine is.
+    `patience` multiplies that number, so that even a long commit is got through in the end.
     """
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(_PRELOADED)
     process = context.Process(target=chance.choice([project.run, project.watch]), args=(inbox,))
     life_s = chance.uniform(0, LONGEST_LIFE_CPU_S) if chance.random() < TIMED_SHARE else math.inf
-    changes, store = chance.randint(1, MOST_CHANGES), Store(project.path)
+    changes, store = chance.randint(1, patience * MOST_CHANGES), Store(project.path)
     state, committed, deadline = _ages(project.path), store.log.head().last_change("files"), math.inf
     tables_before = state[1:]
     process.start()
