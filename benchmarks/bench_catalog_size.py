@@ -4,7 +4,7 @@ The `tiger-cross` catalog (256 references of real tigers) is padded with simulat
 and to 10,000 references. The real queries are then ranked in both. Simulated coats are easier to tell from real ones
 than real ones are from each other, so further queries are of the simulated animals, whose rivals are all of their kind.
 A query's CPU time includes decoding its file and, for `accurate`, the model; it leaves out storing the result.
-Memory is the stored features and what indexing them allocates at its peak.
+Memory is the stored features and what indexing them allocates at its peak; the rest of a run adds to it.
 """
 
 import time

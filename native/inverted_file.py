@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from wildprint.native.binding import lib, pointer
 
+_BATCH = 256  # owners filed at a time, so that sorting takes little memory beside the file itself
+
 
 class InvertedFile:
     """Each owner's signatures, filed under their words."""
@@ -17,12 +19,18 @@ class InvertedFile:
         counts = [len(own) for own in words]
         if counts != [len(own) for own in signatures]:
             raise ValueError("every signature needs a word")
-        every_word = np.concatenate(words)
-        order = np.argsort(every_word, kind="stable")
         self._owner_count = len(counts)
-        self._starts = np.concatenate([[0], np.cumsum(np.bincount(every_word, minlength=size))]).astype(np.int64)
-        self._signatures = np.concatenate(signatures)[order]
-        self._owners = np.repeat(np.arange(len(counts), dtype=np.int32), counts)[order]
+        batches = [slice(first, first + _BATCH) for first in range(0, len(counts), _BATCH)]
+        tallies = np.array([np.bincount(np.concatenate(words[batch]), minlength=size) for batch in batches])
+        self._starts = np.concatenate([[0], np.cumsum(tallies.sum(axis=0))]).astype(np.int64)
+        self._signatures, self._owners = np.empty(sum(counts), np.uint64), np.empty(sum(counts), np.int32)
+        filled = self._starts[:-1].copy()
+        for batch, tally in zip(batches, tallies, strict=True):
+            order = np.argsort(np.concatenate(words[batch]), kind="stable")
+            places = np.repeat(filled - (np.cumsum(tally) - tally), tally) + np.arange(len(order))
+            self._signatures[places] = np.concatenate(signatures[batch])[order]
+            self._owners[places] = np.repeat(np.arange(len(counts))[batch], counts[batch])[order]
+            filled += tally
 
     def votes(
         self, words: NDArray[np.int32], signatures: NDArray[np.uint64], affinity: NDArray[np.float32], abstention: float

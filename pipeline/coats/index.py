@@ -1,7 +1,7 @@
 """A catalog's references, ready to rank a coat against."""
 
-from collections.abc import Collection
-from itertools import chain, zip_longest
+from collections.abc import Collection, Iterator
+from itertools import chain, pairwise, zip_longest
 from math import log
 from typing import NamedTuple
 
@@ -39,7 +39,7 @@ class CoatIndex:
         """`references` has reference_id, individual, side and features, whose memory is used where it lies."""
         self._profile, self._view, self._recipe = profile, view, recipe_for(profile, view)
         columns = [references[name].to_pylist() for name in ("individual", "reference_id", "side")]
-        stored = [features.as_buffer() for features in references["features"]]
+        stored = _views(references["features"])
         rows = sorted(zip(*columns, stored, strict=True), key=lambda row: row[:2])
         self._numbers = {name: number for number, name in enumerate(sorted(set(columns[0])))}
         self._names = [(individual, reference_id) for individual, reference_id, *_ in rows]
@@ -97,6 +97,15 @@ class CoatIndex:
             return 0.0
         own = self._features[slice(*np.searchsorted(self._owners, [owner, owner + 1]))]
         return max((float(one.embedding @ coat.embedding) for one in own if len(one.embedding)), default=0.0)
+
+
+def _views(column: pa.ChunkedArray) -> Iterator[memoryview]:
+    """Each value of a binary column where it lies. Arrow's own scalars would be copies."""
+    for chunk in column.cast(pa.large_binary()).chunks:
+        if len(chunk):
+            _, offsets, values = chunk.buffers()
+            bounds = np.frombuffer(offsets, np.int64, len(chunk) + 1, 8 * chunk.offset).tolist()
+            yield from (memoryview(values)[start:end] for start, end in pairwise(bounds))
 
 
 def ranking_from(inquiry: Inquiry, log_odds: NDArray[np.float64]) -> Ranking:

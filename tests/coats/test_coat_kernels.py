@@ -92,6 +92,14 @@ def test_a_vote_is_shared_by_each_owners_nearest_signature():
     assert votes.tolist() == [4 / 8, 2 / 8, 0]
 
 
+def test_each_of_many_owners_is_found_by_its_own_signatures():
+    words, signatures = random.integers(0, 7, (700, 3), np.uint16), random.integers(0, 2**63, (700, 3), np.uint64)
+    file = InvertedFile(list(words), list(signatures), 7)
+    for owner in 0, 255, 256, 699:
+        votes = file.votes(words[owner].astype(np.int32), signatures[owner], np.ones(1, np.float32), 1e-9)
+        assert np.flatnonzero(votes).tolist() == [owner] and votes[owner] == pytest.approx(3)
+
+
 @pytest.mark.parametrize(
     "overrun",
     [

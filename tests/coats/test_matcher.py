@@ -4,6 +4,7 @@ from functools import cache
 
 import cv2
 import numpy as np
+import psutil
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
@@ -122,6 +123,14 @@ def test_an_individual_with_very_many_references_hides_no_other():
     table = reference_table(["0"] * 500 + list("1234567"), ["left"] * 507, features[:1] * 499 + features)
     ranking = CoatMatcher("fast", "side").index(table).rank(coat(0, 0, "fast"))
     assert (len(ranking.candidates), ranking.candidates[0].individual, ranking.call) == (8, "0", "matched")
+
+
+def test_an_index_does_not_copy_the_features():
+    table = pa.concat_tables([references("fast", 30)] * 50)
+    before = psutil.Process().memory_info().rss
+    catalog = CoatMatcher("fast", "side").index(table)
+    assert psutil.Process().memory_info().rss - before < table.nbytes / 2
+    assert catalog.rank(coat(2, 1, "fast")).candidates[0].individual == "2"
 
 
 def test_threads_order_chunks_and_instruction_sets_change_nothing():
