@@ -171,7 +171,7 @@ def test_a_proposal_is_accepted_and_its_individual_corrected(page, tmp_path):
         stale.wait_for_element_state("hidden")
 
     def draw_box():
-        page.wait_for_function("document.querySelector('.boxing img')?.naturalWidth")
+        page.wait_for_function("() => document.querySelector('.boxing img')?.naturalWidth")
         area = page.locator(".boxing").bounding_box()
         page.mouse.move(area["x"] + area["width"] / 4, area["y"] + area["height"] / 4)
         page.mouse.down()
