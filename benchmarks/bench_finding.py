@@ -8,7 +8,8 @@ frames stand alone, which leaves `fast` no background.
 
 The visits are simulated: real tiger photos walk across real empty frames, in changing light and wind. The herds test
 enrols the largest box of each of three zebras and ranks every animal found in the other frames; the mask's head has
-seen those pictures. Cost is CPU time on a visit's frame with its background, over that of decoding a 3-megapixel JPEG
+seen those pictures, and so has the shipped frame head. A box on the labelled zebra that overlaps by less than half
+counts as another box. Cost is CPU time on a visit's frame with its background, over that of decoding a 3-megapixel JPEG
 in full.
 """
 
@@ -87,7 +88,7 @@ def herds(boxes: list[dict[str, str]], found: dict[str, list]) -> dict[str, str]
     return {
         "Labelled zebra ranked first": f"{sum(first)} of {len(first)}",
         "And matched": f"{sum(matched)} of {len(first)}",
-        "Other zebras matched to it": f"{sum(impostors)} of {len(impostors)}",
+        "Other boxes matched to it": f"{sum(impostors)} of {len(impostors)}",
     }
 
 
@@ -130,7 +131,12 @@ def figures() -> str:
 
     profiles = ("accurate", "fast")
     rows = [{"": name} | {profile: share(each[profile]) for profile in profiles} for name, each in outcomes.items()]
-    return f"{table([*rows, {'': 'Cost'} | {p: cost(p, frames) for p in profiles}])}\n\n{table([herds(boxes, found)])}"
+    shipped, herd_paths = Spotter(), {row["path"] for row in boxes if row["individual"]}
+    seen = {
+        path: shipped.spot(opened(f"scenes/{path}").frames(FRAME_SIDE)[0].rgb, Change([], 0)) for path in herd_paths
+    }
+    heads = [{"Frame head": name} | herds(boxes, each) for name, each in (("Blind", found), ("Shipped", seen))]
+    return f"{table([*rows, {'': 'Cost'} | {p: cost(p, frames) for p in profiles}])}\n\n{table(heads)}"
 
 
 def cost(profile: str, frames: list[np.ndarray]) -> str:
