@@ -1,13 +1,22 @@
 """Runs the real command line and reports what it cost."""
 
-import os
+import json
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 PROGRAMS = Path(sys.executable).parent
+
+# A child's peak memory starts at its parent's, so a small process stands between the benchmark and the command.
+_MEASURING = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+peak_mb = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+print([time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak_mb])
+"""
 
 
 class Cost(NamedTuple):
@@ -17,12 +26,5 @@ class Cost(NamedTuple):
 
 
 def wildprint(*arguments: object) -> Cost:
-    start = time.perf_counter()
-    line = [PROGRAMS / "wildprint", *map(str, arguments)]
-    process = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, line)
-    peak_mb = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak_mb)
+    line = [sys.executable, "-S", "-c", _MEASURING, PROGRAMS / "wildprint", *map(str, arguments)]
+    return Cost(*json.loads(subprocess.check_output(line)))

@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 
 from wildprint.connectors.exports.options import Options
-from wildprint.connectors.spreadsheets import as_text
+from wildprint.connectors.spreadsheets import as_text, write_csv
 from wildprint.schemas.errors import WildprintError
 from wildprint.schemas.settings import Settings
 
@@ -109,8 +109,7 @@ class Draft:
         return WildprintError(f"{cause} (left out: {lost})" if lost else cause)
 
     def write_query(self, name: str, query: str, *parameters: object) -> None:
-        result = self.connection.sql(query, params=parameters or None)
-        self.write_table(name, result.columns, result.iter_rows())
+        write_csv(self.connection.sql(query, params=parameters or None), str(self.folder / name))
 
     def write_table(self, name: str, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
         with (self.folder / name).open("w", newline="", encoding="utf-8") as file:

@@ -1,15 +1,16 @@
 """Users' own SQL, and its results as text."""
 
-import csv
 import re
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import duckdb
 
-from wildprint.connectors.spreadsheets import as_text
+from wildprint.connectors.spreadsheets import write_csv
 from wildprint.connectors.store.store import Parameters, Store
 from wildprint.schemas.errors import WildprintError
 
@@ -39,11 +40,10 @@ def print_table(result: duckdb.DuckDBPyRelation) -> None:
 
 
 def print_csv(result: duckdb.DuckDBPyRelation) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(as_text, result.columns))
-    is_text = [str(column_type) == "VARCHAR" for column_type in result.types]
-    for row in result.select("COLUMNS(*)::VARCHAR").iter_rows():
-        writer.writerow(as_text(cell) if text and cell else cell for cell, text in zip(row, is_text, strict=True))
+    with tempfile.TemporaryDirectory() as folder:
+        write_csv(result, f"{folder}/result.csv")
+        with Path(folder, "result.csv").open("rb") as file:
+            shutil.copyfileobj(file, sys.stdout.buffer)
 
 
 def print_json(result: duckdb.DuckDBPyRelation) -> None:
