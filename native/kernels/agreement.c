@@ -14,7 +14,7 @@ WP_LOOPS agreement(const float *restrict matches, size_t count, float nearest, f
             float dx = x[j] - x[i], dy = y[j] - y[i], apart = dx * dx + dy * dy;
             float du = u[j] - u[i] - (ux[i] * dx + uy[i] * dy), dv = v[j] - v[i] - (vx[i] * dx + vy[i] * dy);
             float share = lent - lent * (du * du + dv * dv) / (slack * slack + stretch * stretch * apart);
-            support[i] += (share > 0) & (apart > nearest * nearest) & (apart < reach * reach) ? share : 0;
+            support[i] += ((share > 0) & (apart > nearest * nearest) & (apart < reach * reach)) ? share : 0;
         }
     }
 }
