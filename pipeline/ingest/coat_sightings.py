@@ -49,7 +49,7 @@ def coat_sightings(workshop: Workshop, job: Job, outcome: Outcome, picture: Pict
     if len({animal.frame for animal in animals}) == len(animals):
         animals = [animal._replace(label=_filled(animal.label, said)) for animal in animals]
     elif job.enrolling and outcome.task.redo is None and not any(label.individual for label in boxed):
-        raise UnusableForNow("it shows several animals; list it with the box of the one to enrol (x, y, w, h)")
+        raise UnusableForNow("it shows several animals; list it with the box of the one to enrol, or use --cropped")
     outcome.sightings = [_sighting(workshop, picture, animal) for animal in animals]
 
 
