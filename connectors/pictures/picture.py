@@ -8,6 +8,7 @@ from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL.Image import DecompressionBombError
 
 from wildprint.schemas.errors import UnusableFile
 from wildprint.schemas.records import Box, CameraMetadata
@@ -16,6 +17,7 @@ RGB = NDArray[np.uint8]  # height x width x 3
 
 MAX_PIXELS = 120_000_000
 MAX_SIDE = 30_000
+_LIMITS = f"the limits are {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE:,} pixels a side"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -44,10 +46,7 @@ class Picture(Protocol):
 
 def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
-        raise UnusableFile(
-            f"too large: {width} x {height} pixels, and the limits are "
-            f"{MAX_PIXELS // 10**6} megapixels and {MAX_SIDE:,} pixels a side"
-        )
+        raise UnusableFile(f"too large: {width} x {height} pixels, and {_LIMITS}")
     if min(width, height) < 1:
         raise UnusableFile("the picture has no pixels")
 
@@ -57,6 +56,8 @@ def as_unusable(format_name: str | None) -> Iterator[None]:
     """Turn the many ways in which Pillow refuses a file into one."""
     try:
         yield
+    except DecompressionBombError:
+        raise UnusableFile(f"too large: {_LIMITS}") from None
     except (OSError, SyntaxError, ValueError, TypeError, LookupError, EOFError, OverflowError, struct.error) as error:
         if isinstance(error, OSError) and error.errno:  # the disk's fault, not the file's
             raise

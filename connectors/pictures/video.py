@@ -104,7 +104,11 @@ def read_video_tags(file: BinaryIO, container: str) -> CameraMetadata:
             raise UnusableFile(_NO_FRAMES)
         width, height = (first.height, first.width) if _quarter_turns(first) % 2 else (first.width, first.height)
         tags = {**clip.streams.video[0].metadata, **clip.metadata}
-    tags = {key.lower().removeprefix("com.apple.quicktime."): value.strip() for key, value in tags.items()}
+    # PyAV gives bytes that are not UTF-8 as lone surrogates, which Parquet cannot hold.
+    tags = {
+        key.lower().removeprefix("com.apple.quicktime."): value.encode(errors="replace").decode().strip()
+        for key, value in tags.items()
+    }
     return CameraMetadata(width, height, _time(tags), tags.get("make") or None, tags.get("model") or None)
 
 
@@ -112,7 +116,7 @@ def read_video_tags(file: BinaryIO, container: str) -> CameraMetadata:
 def _opened(file: BinaryIO, container: str) -> Iterator[InputContainer]:
     limit = {"max_pixels": str(MAX_FRAME_PIXELS)}
     try:
-        with av.open(file, "r", container, options=limit, metadata_errors="replace") as clip:
+        with av.open(file, "r", container, options=limit) as clip:
             if not clip.streams.video or clip.streams.video[0].codec_context is None:
                 raise UnusableFile("the file has no video in a known codec")
             decoder = clip.streams.video[0].codec_context

@@ -31,8 +31,9 @@ def clip(path, frames, codec="mpeg4", key_every=12, tags=None, rotation=0, optio
     with av.open(str(path), "w", options=options) as file:
         file.metadata.update(tags or {})
         stream = file.add_stream(codec, 10, options={"g": str(key_every)})
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.bit_rate, stream.pix_fmt = 2_000_000, "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        encoder = stream.codec_context
+        encoder.height, encoder.width = frames[0].shape[:2]
+        encoder.bit_rate, encoder.pix_fmt = 2_000_000, "yuvj420p" if codec == "mjpeg" else "yuv420p"
         if rotation:
             stream.set_display_rotation(rotation)
         for frame in frames:

@@ -70,6 +70,11 @@ def test_a_clips_time_is_its_cameras_or_none(tmp_path, name, tags, expected):
     assert read_metadata(str(tmp_path / name), "%Y-%m-%d_%H%M").camera_time == expected
 
 
+def test_a_tag_in_another_encoding_is_still_text(tmp_path):
+    data = clip(tmp_path / "a.mov", COUNTING[:2], tags={"make": "CamXra"}).replace(b"CamXra", b"Cam\xe9ra")
+    assert open_picture(data, "a.mov").metadata.make == "Cam?ra"
+
+
 @pytest.mark.parametrize(
     ("suffix", "options"), [("avi", {}), ("asf", {}), ("mp4", {}), ("mp4", {"movflags": "faststart"})]
 )
