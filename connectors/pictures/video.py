@@ -121,7 +121,7 @@ def _opened(file: BinaryIO, container: str) -> Iterator[InputContainer]:
                 raise UnusableFile("the file has no video in a known codec")
             decoder = clip.streams.video[0].codec_context
             check_size(decoder.width, decoder.height)
-            decoder.options = limit
+            decoder.options = {**limit}
             decoder.thread_count = 1  # files are already decoded side by side
             yield clip
     except (av.FFmpegError, ValueError, OverflowError) as error:
