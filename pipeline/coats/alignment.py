@@ -1,5 +1,6 @@
 """The close look: a reference is warped onto the query, as skin stretches, and the two are compared point by point."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ POINTS = 640  # of the query, at most
 CHANCE = 0.2  # the cosine that unrelated coats reach within a few cells
 LENIENCE = 0.15  # a match counts from this far below the point's likeness to other parts of its own coat
 BLOCK = 4  # cells: the four blocks around a point are the same part of the coat
+AROUND = 0.125  # body units: the points around a point
+SCALE = 0.65  # of the score, which the thresholds of calls and proposals assume
 
 _WIDENING = np.array([[0.2], [0.1], [0]], np.float32)
 
@@ -40,7 +43,11 @@ class Aligner:
         self._commonplace = self._likeness_elsewhere(sheet.descriptors) - LENIENCE
         self.points = self._grid.points(self._places)
         self._basis = self._warps.basis(self.points.T)
+        self._slopes = np.array([self._warps.basis((self.points + step).T) for step in np.eye(2)]) - self._basis
         self._tolerances = np.array([[2], [1]], np.float32).repeat(len(self.points), axis=1) * self._grid.cell
+        self._steps = tuple(steps // recipe.stride for steps in np.divmod(self._places, self._grid.columns))
+        reach = AROUND * recipe.size / (self._grid.cell * recipe.stride)
+        self._nearness = [_nearness(int(steps.max()) + 1, reach) for steps in self._steps]
 
     def first_warp(self, matches: Matches) -> Floats:
         """Grows outwards from the strongest match: at first, the further from it, the more a match may miss."""
@@ -66,8 +73,18 @@ class Aligner:
         pulls = 4 * weights * np.maximum(cosines - CHANCE, 0) ** 2
         warp, misses = self._warps.fit(warp, self._basis, landings, pulls, self._tolerances)
         strengths = np.maximum(cosines - self._commonplace, 0) ** 2 * np.exp(-2 / cell**2 * misses**2) * weights
+        # Where the warp blows a small part of the reference up, many points repeat the same little evidence.
+        (xx, xy), (yx, yy) = (self._slopes @ warp.T).transpose(0, 2, 1)
+        strengths *= (xx * yy - xy * yx).clip(0, 1)
+        return Alignment(warp, landings, strengths, self._pooled(strengths))
+
+    def _pooled(self, strengths: Floats) -> float:
+        """One score. Chance matches are scattered and true ones adjoin, so a point counts by those around it."""
+        down, across = self._nearness
+        field = np.zeros((len(down), len(across)), np.float32)
+        field[self._steps] = np.sqrt(strengths)
         # Closer points overlap more, and so each proves less.
-        return Alignment(warp, landings, strengths, float(strengths.sum()) ** 0.5 * self._recipe.stride / 2)
+        return float(np.vdot(field, down @ field @ across)) ** 0.5 * self._recipe.stride * SCALE
 
     def _likeness_elsewhere(self, dense: NDArray[np.uint8]) -> Floats:
         """Each point's best cosine with another part of the query.
@@ -86,3 +103,10 @@ class Aligner:
         own_blocks = np.minimum(down, rows - 1)[:, None] * columns + np.minimum(across, columns - 1)
         best[own_blocks, np.arange(len(self._places))] = 0
         return np.maximum(search.cosines(best.max(axis=0)), CHANCE + LENIENCE)
+
+
+@cache
+def _nearness(length: int, reach: float) -> Floats:
+    """A Gaussian blur along `length` steps, as a matrix."""
+    apart = np.subtract.outer(np.arange(length), np.arange(length)) / reach
+    return np.asarray(np.exp(-(apart**2) / 2) / (reach * (2 * np.pi) ** 0.5), np.float32)

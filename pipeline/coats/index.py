@@ -20,6 +20,7 @@ from wildprint.pipeline.identify.ranking import CANDIDATES_KEPT, Candidate, Rank
 from wildprint.schemas.records import Profile, View
 
 OTHER_FLANK = 0.5  # references of the other flank are still searched, because a side may be wrong
+LOOKS = 0.7  # how strongly a like embedding helps a reference to be looked at closely
 
 
 class Inquiry(NamedTuple):
@@ -45,8 +46,11 @@ class CoatIndex:
         self._names = [(individual, reference_id) for individual, reference_id, *_ in rows]
         self._owners = np.array([self._numbers[row[0]] for row in rows], np.intp)
         self._sides = [row[2] for row in rows]
-        self._features = [read_features(row[3]) for row in rows]
-        self._catalog = Catalog(self._features, self._owners, self._recipe)
+        features = [read_features(row[3]) for row in rows]
+        self._embeddings = np.zeros((len(rows), max((len(one.embedding) for one in features), default=0)), np.float32)
+        for row, one in zip(self._embeddings, features, strict=True):
+            row[: len(one.embedding)] = one.embedding
+        self._catalog = Catalog(features, self._owners, self._recipe)
         self._favour: dict[str | None, NDArray[np.float32]] = {
             flank: np.array([OTHER_FLANK if {flank, side} == calls.FLANKS else 1 for side in self._sides], np.float32)
             for flank in calls.FLANKS
@@ -68,7 +72,9 @@ class CoatIndex:
         included[[self._numbers[name] for name in exclude if name in self._numbers]] = False
         if not included.any():
             return Inquiry([], [], 0, True, 0)
+        resemblances = self._resemblances(coat)
         favour = included[self._owners] * self._favour.get(coat.side, np.float32(1))
+        favour *= calibration.unlikeness(resemblances) ** -LOOKS
         canvas = draw_canvas(coat, self._recipe)
         findings = self._catalog.search(canvas, favour)
         scores = {number: alignment.score for number, alignment in findings.alignments.items()}
@@ -80,7 +86,7 @@ class CoatIndex:
         evidence = [
             Evidence(
                 scores[number],
-                self._resemblance(coat, self._owners[number]),
+                float(resemblances[self._owners == self._owners[number]].max()),
                 {coat.side, self._sides[number]} == calls.FLANKS,
             )
             for number in best.values()
@@ -92,11 +98,11 @@ class CoatIndex:
         elongation = log(max(canvas.grey.shape) / min(canvas.grey.shape))
         return Inquiry(references, evidence, int(included.sum()), could_be_new, elongation)
 
-    def _resemblance(self, coat: Coat, owner: int) -> float:
-        if coat.embedding is None:
-            return 0.0
-        own = self._features[slice(*np.searchsorted(self._owners, [owner, owner + 1]))]
-        return max((float(one.embedding @ coat.embedding) for one in own if len(one.embedding)), default=0.0)
+    def _resemblances(self, coat: Coat) -> NDArray[np.float32]:
+        """The cosine of each reference's embedding with the coat's, or 0 where either has none."""
+        if coat.embedding is None or not self._embeddings.size:
+            return np.zeros(len(self._owners), np.float32)
+        return self._embeddings @ coat.embedding
 
 
 def _views(column: pa.ChunkedArray) -> Iterator[memoryview]:

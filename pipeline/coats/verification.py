@@ -12,7 +12,7 @@ from wildprint.pipeline.coats.recipes import Recipe
 
 RIVAL = 4  # a match is measured against this individual, counting from the one that matches best
 CHANCE = 0.42  # the cosine that unrelated coats reach, which stands in where there are too few individuals
-MATCHES_KEPT = 256
+MATCHES_KEPT = 512
 
 
 class Matches(NamedTuple):

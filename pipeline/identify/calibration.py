@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from wildprint.schemas.records import Profile
 
@@ -35,7 +35,12 @@ class Evidence(NamedTuple):
 
     @property
     def unlikeness(self) -> float:
-        return 1.02 - min(self.resemblance, 1)
+        return float(unlikeness(self.resemblance))
+
+
+def unlikeness(resemblance: ArrayLike) -> NDArray[np.floating]:
+    """Of two embeddings with this cosine. Never 0, so that ratios of it make sense."""
+    return np.asarray(1.02 - np.minimum(resemblance, 1))
 
 
 def terms(evidence: list[Evidence], individuals: int, elongation: float) -> NDArray[np.float64]:

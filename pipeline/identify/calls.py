@@ -16,10 +16,10 @@ ALSO_MATCHES = 1.5  # times the next one's alignment: a runner-up that stands ou
 LOOKS_LIKE_ANOTHER = 1.5  # times the least unlikeness: the embeddings then dispute the first candidate
 
 # Alignment scores
-LEAST_MATCH = 2.4
-LEAST_UNRIVALLED_MATCH = 3.3  # where fewer than two other individuals show what a stranger would score
-LEAST_CONTEST = 1.9  # for a runner-up to be a match of its own
-LEGIBLE = 1.85  # where three individuals reach this, a known animal would hardly have failed to
+LEAST_MATCH = 1.6
+LEAST_UNRIVALLED_MATCH = 3.0  # where fewer than two other individuals show what a stranger would score
+LEAST_CONTEST = 1.3  # for a runner-up to be a match of its own
+LEGIBLE = 1.1  # where three individuals reach this, a known animal would hardly have failed to
 
 
 def can_prove_new(side: str | None, shown_by_all: Set[str]) -> bool:

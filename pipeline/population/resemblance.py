@@ -16,7 +16,7 @@ MOST_FOUND = 100
 # In the units of the matcher's alignment score.
 STRANGERS_SPREAD = 1.0  # above their median
 ABOVE_STRANGERS = 3.4  # of any species measured
-USUAL_STRANGER = 1.5  # stands in for the rivals that a small pool lacks
+USUAL_STRANGER = 1.1  # stands in for the rivals that a small pool lacks
 
 
 def leads(index: CoatIndex, coat: Coat, exclude: Collection[str]) -> dict[str, float]:
