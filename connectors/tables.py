@@ -209,7 +209,9 @@ def _records(path: Path, text: str, separator: str, skipped: int) -> Iterator[tu
                 yield line, row
             line = skipped + reader.line_num + 1
     except csv.Error as error:
-        raise WildprintError(f"{path}, line {line}: a quotation mark is out of place ({error})") from None
+        raise WildprintError(
+            f"{path}, line {line}: a quotation mark is out of place, or a cell is too long ({error})"
+        ) from None
 
 
 def _name_columns(path: Path, header: list[str], known: Mapping[str, list[str]]) -> list[str]:

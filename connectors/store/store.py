@@ -70,6 +70,8 @@ class Store:
         connection, stamp = open_views(self.root)
         if stamp != stamp_for(self.root, self.settings, self.log.head()):
             connection.close()
+            if not os.access(self.root, os.W_OK):
+                raise WildprintError(f"{self.root} is read-only and its views need rewriting; open a writable copy")
             with _locked(self.root):
                 self._refresh_views()
                 connection, _ = open_views(self.root)

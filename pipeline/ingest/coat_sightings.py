@@ -38,6 +38,8 @@ def coat_sightings(workshop: Workshop, job: Job, outcome: Outcome, picture: Pict
         raise UnusableForNow("several individuals are listed for it; give each one's box")
     said = unboxed[0] if unboxed else Label()
     said = replace(said, individual=said.individual or metadata.individual, species=said.species or metadata.species)
+    assert outcome.media is not None
+    outcome.media |= {"listed_side": said.side, "listed_species": said.species}
 
     if outcome.task.redo is None and (boxed or file.detected or job.cropped):
         labels = boxed if boxed or file.detected else [Label(WHOLE_PICTURE)]

@@ -20,7 +20,7 @@ from wildprint.pipeline.ingest.work import Job, Neighbour, Row, Task
 from wildprint.pipeline.workshop import Workshop, in_parallel
 from wildprint.schemas.errors import UnusableFile
 from wildprint.schemas.keys import key_of
-from wildprint.schemas.records import MediaFile
+from wildprint.schemas.records import Label, MediaFile
 
 NEIGHBOURS = 10
 
@@ -110,7 +110,8 @@ def _arranged(workshop: Workshop, around: list[Row], new: list[Row]) -> list[Tas
 
 
 def _again(media: Row, neighbours: tuple[Neighbour, ...], digest: str) -> Task:
-    return Task(MediaFile(media["path"], media["size"], 0), neighbours, digest, redo=media)
+    said = Label(side=media["listed_side"], species=media["listed_species"])
+    return Task(MediaFile(media["path"], media["size"], 0, labels=(said,)), neighbours, digest, redo=media)
 
 
 def _reach(places: list[tuple[datetime, str, int]], anchors: list[tuple[datetime, str, int]]) -> list[int]:

@@ -49,7 +49,7 @@ class TrueSighting(NamedTuple):
 
 @dataclass(frozen=True)
 class Survey:
-    known: Path  # NAME/SIDE-N.jpg: crops of both flanks of the known animals
+    known: Path  # NAME/SIDE/N.jpg: crops of both flanks of the known animals
     cards: Path  # SERIAL/100MEDIA/IMG_NNNN.JPG: whole frames
     deployments: Path
     frames: list[Path]  # with an animal or without
@@ -62,7 +62,7 @@ def simulate_survey(folder: Path) -> Survey:
     for animal, name in enumerate(KNOWN):
         for side in SIDES:
             for shot in range(1, _REFERENCES_A_FLANK + 1):
-                write_jpeg(survey.known / name / f"{side}-{shot}.jpg", photograph(animal, shot, side, size=480))
+                write_jpeg(survey.known / name / side / f"{shot}.jpg", photograph(animal, shot, side, size=480))
     with survey.deployments.open("w", newline="") as file:
         deployments = csv.writer(file)
         deployments.writerow(["camera", "station", "latitude", "longitude", "start", "end", "timezone"])

@@ -1,5 +1,6 @@
 """Users' own SQL, and its results as text."""
 
+import json
 import re
 import shutil
 import sys
@@ -51,5 +52,7 @@ def print_json(result: duckdb.DuckDBPyRelation) -> None:
     assert objects is not None
     sys.stdout.write("[")
     for number, (text,) in enumerate(objects.iter_rows()):
+        if "NaN" in text or "Infinity" in text:  # DuckDB writes these numbers, which JSON lacks
+            text = json.dumps(json.loads(text, parse_constant=lambda _: None), ensure_ascii=False)
         sys.stdout.write((",\n" if number else "\n") + text)
     sys.stdout.write("\n]\n")

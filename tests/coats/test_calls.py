@@ -24,11 +24,11 @@ def ranked(alignments, individuals=50, could_be_new=True, profile="accurate"):
         ([3.5, 0.9, 0.8, 0.8], 10_000, "matched"),
         ([6], 1, "matched"),
         ([2.8], 1, "review"),  # a bold coat scores this much against any stranger
-        ([1.8, 0.4, 0.4, 0.3], 20, "review"),  # a clear lead, on very little
+        ([1.4, 0.3, 0.3, 0.2], 20, "review"),  # a clear lead, on very little
         ([6, 5, 1, 1], 20, "review"),  # enrolled twice, or two animals in the picture
         ([6, 2.5, 1, 1], 20, "review"),
-        ([2.4, 2.3, 2.2, 2.1], 20, "new"),  # many align well, and none stands out
-        ([0.9, 0.8, 0.8, 0.7], 20, "review"),  # nothing aligns, so the picture may be at fault
+        ([1.6, 1.5, 1.4, 1.3], 20, "new"),  # many align well, and none stands out
+        ([0.6, 0.5, 0.5, 0.4], 20, "review"),  # nothing aligns, so the picture may be at fault
         ([0, 0, 0], 3, "review"),
     ],
 )
@@ -45,7 +45,7 @@ def test_a_match_goes_to_review_when_another_animal_looks_far_more_alike():
 
 
 def test_an_unseen_flank_cannot_prove_an_animal_new():
-    assert ranked([2.4, 2.3, 2.2, 2.1], 20, could_be_new=False).call == "review"
+    assert ranked([1.6, 1.5, 1.4, 1.3], 20, could_be_new=False).call == "review"
     assert calls.can_prove_new("left", {"left"}) and calls.can_prove_new(None, {"left", "right"})
     assert not calls.can_prove_new("right", {"left"}) and not calls.can_prove_new(None, {"left"})
 

@@ -55,6 +55,19 @@ def test_known_animals_come_first_and_strangers_are_never_matched(profile, count
     assert "matched" not in {catalog.rank(coat(stranger, 1, profile)).call for stranger in range(100, 104)}
 
 
+def test_a_clear_match_ends_the_search_early_and_a_stranger_does_not():
+    known, stranger = (index(count=30).inquire(coat(animal, 1)) for animal in (0, 100))
+    assert 3 < len(known.evidence) < len(stranger.evidence)
+
+
+def test_an_animal_enrolled_twice_is_no_clear_match():
+    twice = reference_table(["again"], ["left"], [CoatMatcher("accurate", "side").describe(coat(0, 2))])
+    ranking = (
+        CoatMatcher("accurate", "side").index(pa.concat_tables([references("accurate", 30), twice])).rank(coat(0, 1))
+    )
+    assert ({one.individual for one in ranking.candidates[:2]}, ranking.call) == ({"0", "again"}, "review")
+
+
 @pytest.mark.parametrize(
     "change",
     [

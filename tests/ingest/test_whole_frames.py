@@ -47,6 +47,14 @@ def test_batching_and_order_change_nothing(card, tmp_path):
         assert rows(piecemeal, query) == rows(at_once, query)
 
 
+def test_a_frame_that_waited_for_its_background_keeps_its_listed_side_and_species(card, tmp_path):
+    project = Project.init(tmp_path / "project", profile="fast")
+    project.run(listing(tmp_path / "first.csv", [{"path": card[1], "side": "left", "species": "tiger"}]))
+    assert rows(project, "SELECT side FROM sightings") == []
+    project.run(*card[2:12])
+    assert rows(project, "SELECT side, species FROM sightings") == [("left", "tiger")]
+
+
 def test_enrolment_asks_for_a_box_where_a_frame_shows_several(card, tmp_path):
     project = Project.init(tmp_path / "project", profile="fast")
     project.run(card[0].parent)

@@ -39,6 +39,13 @@ def test_sql_with_no_query_lists_the_promised_views(project):
     assert "rejects: One row per file" in command("sql", project).stdout
 
 
+def test_json_has_null_for_a_number_that_is_not_finite(project):
+    query = "SELECT 'nan'::DOUBLE AS a, ['-inf'::DOUBLE, 1] AS b, 'NaN' AS c"
+    assert json.loads(command("sql", project, query, "--format", "json").stdout) == [
+        {"a": None, "b": [None, 1], "c": "NaN"}
+    ]
+
+
 def test_names_stay_text_in_each_format(project):
     query = "SELECT individual, -1 AS number, last_seen FROM individuals ORDER BY 1"
     as_json = json.loads(command("sql", project, query, "--format", "json").stdout)

@@ -99,6 +99,13 @@ def test_a_moved_project_works_and_a_copy_stands_alone(store, tmp_path):
     assert counts(duckdb.connect(copy / "wildprint.duckdb", read_only=True)) == (2, 2)
 
 
+def test_a_moved_project_that_is_read_only_says_what_to_do(store, tmp_path, monkeypatch):
+    moved = store.root.rename(tmp_path / "moved")
+    monkeypatch.setattr("os.access", lambda *_: False)  # no mode bit stops root
+    with pytest.raises(WildprintError, match="writable copy"):
+        Store(moved).connect()
+
+
 def test_a_lost_views_file_is_made_again(store):
     add(store, 0)
     (store.root / "wildprint.duckdb").write_bytes(b"not a database")
