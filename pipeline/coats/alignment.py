@@ -1,6 +1,7 @@
 """The close look: a reference is warped onto the query, as skin stretches, and the two are compared point by point."""
 
 from functools import cache
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ BLOCK = 4  # cells: the four blocks around a point are the same part of the coat
 AROUND = 0.125  # body units: the points around a point
 SCALE = 0.65  # of the score, which the thresholds of calls and proposals assume
 
+_PIXEL_STEPS = np.eye(2, dtype=np.float32)
 _WIDENING = np.array([[0.2], [0.1], [0]], np.float32)
 
 
@@ -43,7 +45,7 @@ class Aligner:
         self._commonplace = self._likeness_elsewhere(sheet.descriptors) - LENIENCE
         self.points = self._grid.points(self._places)
         self._basis = self._warps.basis(self.points.T)
-        self._slopes = np.array([self._warps.basis((self.points + step).T) for step in np.eye(2)]) - self._basis
+        self._slopes = np.array([self._warps.basis((self.points + step).T) for step in _PIXEL_STEPS]) - self._basis
         self._tolerances = np.array([[2], [1]], np.float32).repeat(len(self.points), axis=1) * self._grid.cell
         self._steps = tuple(steps // recipe.stride for steps in np.divmod(self._places, self._grid.columns))
         reach = AROUND * recipe.size / (self._grid.cell * recipe.stride)
@@ -84,7 +86,7 @@ class Aligner:
         field = np.zeros((len(down), len(across)), np.float32)
         field[self._steps] = np.sqrt(strengths)
         # Closer points overlap more, and so each proves less.
-        return float(np.vdot(field, down @ field @ across)) ** 0.5 * self._recipe.stride * SCALE
+        return sqrt(np.vdot(field, down @ field @ across)) * self._recipe.stride * SCALE
 
     def _likeness_elsewhere(self, dense: NDArray[np.uint8]) -> Floats:
         """Each point's best cosine with another part of the query.
