@@ -3,6 +3,7 @@
 Five tasks on real photos, each with references, queries and some strangers, searched in one process with one set of
 settings (cattle are seen from above). Recall at 99% is the share of known queries that are accepted, surest first,
 while 99% of the accepted are right. Times are CPU milliseconds in the matcher alone, without decoding or the model.
+A project describes references from its stored JPEG crops, so [its figures](peers.md) differ by a few queries.
 
 The second table repeats the calls with coefficients fitted without the task, and without the other tiger task for
 either tiger task. The third does that against catalogs of 1 to 8 individuals, where half the queries are strangers.

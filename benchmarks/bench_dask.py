@@ -18,7 +18,7 @@ from benchmarks.operations.fieldwork import new_project, results, write_cards
 from benchmarks.operations.processes import Command, dask_cluster
 from benchmarks.report import table
 
-FRAMES = {"accurate": 800, "fast": 3000}
+FRAMES = {"accurate": 2400, "fast": 8000}
 
 
 def figures() -> str:

@@ -1,9 +1,10 @@
-"""Commands, verbs and views, on a small and a very large project
+"""Commands, verbs, views and pages, on a small and a very large project
 
 Wall seconds, the best of three (one try for the large project's slow rows). The small project is the demo's. The large
 one is simulated at ten times a usual survey: 500 cameras, 5,000 individuals and a million sightings, written in 10,000
 commits. A command's time includes starting Python; a verb's is in a process that has used it before. A view is read
 whole, every column, by a plain DuckDB client. The recipes are those of the [SQL guide](../guides/sql-recipes.md).
+Review pages are opened once each, in order, in headless Chromium; the first includes the server's loading.
 """
 
 import re
@@ -19,7 +20,9 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
+from benchmarks.browser import chromium, served
 from benchmarks.commands import wildprint
+from benchmarks.data import Unavailable
 from benchmarks.large_project import Maker, large_project
 from benchmarks.report import table
 from wildprint import Project
@@ -31,6 +34,7 @@ ROOT = Path(__file__).parents[1]
 KEPT = ROOT / "build" / "large-project"  # it takes minutes to make
 SIGHTINGS, COMMITS, CAMERAS, INDIVIDUALS = 1_000_000, 10_000, 500, 5000
 SLOW_S = 3
+RANKED_AGAIN = 10_000
 
 _numbers = count(1)
 
@@ -87,7 +91,7 @@ def _actions(project: Project, scratch: Path) -> Iterator[tuple[str, Callable[[]
     )
     decision = "confirm", individual, sighting
     yield "decide", partial(wildprint, "decide", path, *decision), partial(project.decide, *decision)
-    for name in ("csv", "secr"):
+    for name in ("csv", "secr", "camtrapr", "wildbook", "camtrap-dp"):
         yield (
             f"export {name}",
             lambda name=name: wildprint("export", path, name, out(), "--include-matched", "--allow-unreviewed"),
@@ -104,6 +108,31 @@ def _client_seconds(project: Project, query: str) -> float:
     return _seconds(read)
 
 
+def _page_seconds(project: Project, browser_path: str) -> dict[str, float]:
+    individual = project.sql("SELECT min(individual) AS name FROM individuals")["name"][0].as_py()
+    pages = (
+        "open",
+        "matched",
+        "proposals",
+        "individuals",
+        f"individuals/{individual}",
+        "set-aside",
+        "history",
+        "overview",
+    )
+    seconds = {}
+    with served(project.path) as address, chromium(browser_path) as browser:
+        page = browser.new_page()
+        page.set_default_timeout(300_000)
+        for name in pages:
+            start = time.perf_counter()
+            page.goto(f"{address}#/{name}")
+            page.wait_for_selector(f"main[data-page='#/{name}']")
+            seconds[name.replace(individual, "NAME")] = time.perf_counter() - start
+            assert "cannot be shown" not in page.inner_text("main"), page.inner_text("main")
+    return seconds
+
+
 def _commit_ms(project: Project) -> float:
     """The mean over 72 commits of 100 sightings, compaction included."""
     maker, times = Maker(Store(project.path), CAMERAS, INDIVIDUALS), []
@@ -115,6 +144,8 @@ def _commit_ms(project: Project) -> float:
 
 
 def figures() -> str:
+    if (browser_path := shutil.which("chromium")) is None:
+        raise Unavailable("chromium is not installed")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         demo_seconds = wildprint("demo", scratch / "demo").seconds
@@ -138,6 +169,9 @@ def figures() -> str:
                 | {size: f"{summary(times[size]):.2f}" for size in times}
             )
 
+        opened = {size: _page_seconds(one, browser_path) for size, one in projects.items()}
+        pages = [{"Page": page} | {size: f"{opened[size][page]:.2f}" for size in opened} for page in opened["small"]]
+
         actions: dict[str, dict[str, str]] = {}
         for size, project in projects.items():
             for action, command, verb in _actions(project, scratch):
@@ -145,10 +179,12 @@ def figures() -> str:
                 row |= {f"Command, {size}": f"{_seconds(command):.2f}", f"Verb, {size}": f"{_seconds(verb):.2f}"}
 
         new, old = _commit_ms(large_project(scratch / "new", 100, 1, CAMERAS, 20, None)), _commit_ms(large)
+        ranking_seconds = wildprint("reprocess", large_project(scratch / "behind", RANKED_AGAIN, 10).path).seconds
         others = (
             f"`wildprint --help` takes {_seconds(partial(wildprint, '--help')):.2f} s, `wildprint demo` "
             f"{demo_seconds:.1f} s, and `wildprint reprocess` on the small project "
-            f"{wildprint('reprocess', small.path).seconds:.1f} s. A commit of 100 sightings takes "
+            f"{wildprint('reprocess', small.path).seconds:.1f} s, or {ranking_seconds:.0f} s "
+            f"to rank {RANKED_AGAIN:,} small crops again with `fast`. A commit of 100 sightings takes "
             f"{new:.0f} ms in a new project and {old:.0f} ms in the large one, {old / new:.1f} times as long."
         )
-    return "\n\n".join((table(actions.values()), table(views), others))
+    return "\n\n".join((table(actions.values()), table(views), table(pages), others))
