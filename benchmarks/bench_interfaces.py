@@ -102,7 +102,7 @@ def _actions(project: Project, scratch: Path) -> Iterator[tuple[str, Callable[[]
 def _client_seconds(project: Project, query: str) -> float:
     def read() -> None:
         with duckdb.connect(project.path / "wildprint.duckdb", read_only=True) as connection:
-            for _ in connection.execute(query).to_arrow_reader():
+            for _ in connection.sql(query).to_arrow_reader():
                 pass
 
     return _seconds(read)
@@ -184,7 +184,8 @@ def figures() -> str:
             f"`wildprint --help` takes {_seconds(partial(wildprint, '--help')):.2f} s, `wildprint demo` "
             f"{demo_seconds:.1f} s, and `wildprint reprocess` on the small project "
             f"{wildprint('reprocess', small.path).seconds:.1f} s, or {ranking_seconds:.0f} s "
-            f"to rank {RANKED_AGAIN:,} small crops again with `fast`. A commit of 100 sightings takes "
+            f"to rank {RANKED_AGAIN:,} small crops again with `fast` and propose individuals among them. "
+            "A commit of 100 sightings takes "
             f"{new:.0f} ms in a new project and {old:.0f} ms in the large one, {old / new:.1f} times as long."
         )
     return "\n\n".join((table(actions.values()), table(views), table(pages), others))

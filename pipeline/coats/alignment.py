@@ -21,7 +21,6 @@ CHANCE = 0.2  # the cosine that unrelated coats reach within a few cells
 LENIENCE = 0.15  # a match counts from this far below the point's likeness to other parts of its own coat
 BLOCK = 4  # cells: the four blocks around a point are the same part of the coat
 AROUND = 0.125  # body units: the points around a point
-SCALE = 0.65  # of the score, which the thresholds of calls and proposals assume
 
 _PIXEL_STEPS = np.eye(2, dtype=np.float32)
 _WIDENING = np.array([[0.2], [0.1], [0]], np.float32)
@@ -86,7 +85,7 @@ class Aligner:
         field = np.zeros((len(down), len(across)), np.float32)
         field[self._steps] = np.sqrt(strengths)
         # Closer points overlap more, and so each proves less.
-        return sqrt(np.vdot(field, down @ field @ across)) * self._recipe.stride * SCALE
+        return sqrt(np.vdot(field, down @ field @ across)) * self._recipe.stride * self._recipe.gain
 
     def _likeness_elsewhere(self, dense: NDArray[np.uint8]) -> Floats:
         """Each point's best cosine with another part of the query.

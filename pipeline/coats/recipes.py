@@ -46,6 +46,7 @@ class Recipe:
     poses: tuple[Pose, ...]  # tried on every shortlisted reference
     probes: int  # descriptors of a query, over those poses
     neighbourhood: Neighbourhood  # in body units
+    gain: float  # of the alignment score: strangers score about alike in every recipe, so one set of thresholds serves
     efforts: tuple[Effort, ...]  # each is made only if the one before found no clear match
 
 
@@ -65,11 +66,11 @@ _GLANCE = Effort(shortlisted=16, verified=8, aligned=4, refined=1, radii=(3, 2))
 _STUDY = Effort(shortlisted=64, verified=32, aligned=10, refined=3, radii=(3, 2, 2))
 _ACCURATE = Recipe(
     crop_side=512, size=180, cell=5, fine_cell=3, stride=2, torso=0.6, stored=1152,
-    poses=_UPRIGHT, probes=384, neighbourhood=Neighbourhood(0.04, 0.25, 0.05, 0.35),
+    poses=_UPRIGHT, probes=384, neighbourhood=Neighbourhood(0.04, 0.25, 0.05, 0.35), gain=0.65,
     efforts=(_GLANCE, replace(_STUDY, further_poses=_OBLIQUE, further_probes=2048)),
 )  # fmt: skip
 _FAST = replace(
-    _ACCURATE, crop_side=400, size=118, cell=4, fine_cell=4, torso=0.0, stored=1024, probes=256,
+    _ACCURATE, crop_side=400, size=118, cell=4, fine_cell=4, torso=0.0, stored=1024, probes=256, gain=0.5,
     efforts=(Effort(shortlisted=14, verified=5, aligned=3, refined=0, radii=(2,)),),
 )  # fmt: skip
 
