@@ -18,8 +18,8 @@ class FieldSurvey:
             folder / "project", profile="fast", species="Panthera tigris", timezone=TIMEZONE
         )
         known = [
-            {"path": path, "individual": path.parent.name, "side": path.stem.split("-")[0]}
-            for path in sorted(truth.known.glob("*/*-1.jpg"))
+            {"path": path, "individual": path.parent.parent.name, "side": path.parent.name}
+            for path in sorted(truth.known.glob("*/*/1.jpg"))
         ]
         project.enroll(listing(folder / "known.csv", known), cropped=True)
         project.deployments(truth.deployments)
