@@ -20,9 +20,8 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
-from benchmarks.browser import chromium, served
+from benchmarks.browser import chromium, chromium_path, served
 from benchmarks.commands import wildprint
-from benchmarks.data import Unavailable
 from benchmarks.large_project import Maker, large_project
 from benchmarks.report import table
 from wildprint import Project
@@ -144,8 +143,7 @@ def _commit_ms(project: Project) -> float:
 
 
 def figures() -> str:
-    if (browser_path := shutil.which("chromium")) is None:
-        raise Unavailable("chromium is not installed")
+    browser_path = chromium_path()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         demo_seconds = wildprint("demo", scratch / "demo").seconds

@@ -6,7 +6,6 @@ which both pictures of the next comparison are drawn. Every decision is really w
 coming encounters again; the last column is how long the writing goes on after the last key. All times are wall time.
 """
 
-import shutil
 import statistics
 import tempfile
 import time
@@ -14,8 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from benchmarks.browser import chromium, served
-from benchmarks.data import Unavailable
+from benchmarks.browser import chromium, chromium_path, served
 from benchmarks.large_project import large_project
 from benchmarks.report import table
 
@@ -53,8 +51,7 @@ def _presses(page: Page, key: str, pace_s: float) -> dict[str, object]:
 
 
 def figures() -> str:
-    if (path := shutil.which("chromium")) is None:
-        raise Unavailable("chromium is not installed")
+    path = chromium_path()
     with tempfile.TemporaryDirectory() as folder:
         project = large_project(Path(folder), SIGHTINGS, commits=10)
         with served(project.path) as address, chromium(path) as browser:

@@ -1,5 +1,6 @@
 """The review pages of a project, served on loopback and open in Chromium."""
 
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,7 +10,15 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
+from benchmarks.data import Unavailable
+
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+def chromium_path() -> str:
+    if (path := shutil.which("chromium")) is None:
+        raise Unavailable("chromium is not installed")
+    return path
 
 
 @contextmanager

@@ -1,9 +1,9 @@
 """The close look: a reference is warped onto the query, as skin stretches, and the two are compared point by point."""
 
-from functools import cache
 from math import sqrt
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -47,8 +47,6 @@ class Aligner:
         self._slopes = np.array([self._warps.basis((self.points + step).T) for step in _PIXEL_STEPS]) - self._basis
         self._tolerances = np.array([[2], [1]], np.float32).repeat(len(self.points), axis=1) * self._grid.cell
         self._steps = tuple(steps // recipe.stride for steps in np.divmod(self._places, self._grid.columns))
-        reach = AROUND * recipe.size / (self._grid.cell * recipe.stride)
-        self._nearness = [_nearness(int(steps.max()) + 1, reach) for steps in self._steps]
 
     def first_warp(self, matches: Matches) -> Floats:
         """Grows outwards from the strongest match: at first, the further from it, the more a match may miss."""
@@ -81,11 +79,13 @@ class Aligner:
 
     def _pooled(self, strengths: Floats) -> float:
         """One score. Chance matches are scattered and true ones adjoin, so a point counts by those around it."""
-        down, across = self._nearness
-        field = np.zeros((len(down), len(across)), np.float32)
+        recipe = self._recipe
+        field = np.zeros([steps.max() + 1 for steps in self._steps], np.float32)
         field[self._steps] = np.sqrt(strengths)
+        reach = AROUND * recipe.size / (self._grid.cell * recipe.stride)
+        around = cv2.GaussianBlur(field, (0, 0), reach, borderType=cv2.BORDER_CONSTANT)
         # Closer points overlap more, and so each proves less.
-        return sqrt(np.vdot(field, down @ field @ across)) * self._recipe.stride * self._recipe.gain
+        return sqrt(np.vdot(field, around)) * recipe.stride * recipe.gain
 
     def _likeness_elsewhere(self, dense: NDArray[np.uint8]) -> Floats:
         """Each point's best cosine with another part of the query.
@@ -104,10 +104,3 @@ class Aligner:
         own_blocks = np.minimum(down, rows - 1)[:, None] * columns + np.minimum(across, columns - 1)
         best[own_blocks, np.arange(len(self._places))] = 0
         return np.maximum(search.cosines(best.max(axis=0)), CHANCE + LENIENCE)
-
-
-@cache
-def _nearness(length: int, reach: float) -> Floats:
-    """A Gaussian blur along `length` steps, as a matrix."""
-    apart = np.subtract.outer(np.arange(length), np.arange(length)) / reach
-    return np.asarray(np.exp(-(apart**2) / 2) / (reach * (2 * np.pi) ** 0.5), np.float32)

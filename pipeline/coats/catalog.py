@@ -17,7 +17,7 @@ from wildprint.pipeline.coats.recipes import Effort, Recipe
 from wildprint.pipeline.coats.shortlist import Shortlister
 from wildprint.pipeline.coats.verification import Matches, distinctiveness, verify
 
-CANVASES_KEPT = 512  # decoded, at about 70 KB each
+CANVASES_KEPT = 512  # decoded, at about 90 KB each
 CLEAR_MATCH = 2.4  # an alignment score
 CLEAR_LEAD = 2.2  # times that of any other individual
 
@@ -35,8 +35,7 @@ class _Query(NamedTuple):
     probes: Probes
     aligner: Aligner
     favour: NDArray[np.float32]
-    eligible: NDArray[np.intp]
-    votes: NDArray[np.float32]  # the shortlist's, for the eligible
+    votes: NDArray[np.float32]  # the shortlist's
 
 
 class Catalog:
@@ -57,18 +56,18 @@ class Catalog:
         sheet = Sheet(canvas, recipe.fine_cell)
         probes = probe(canvas, recipe.poses, recipe.probes, recipe.cell, sheet)
         votes = self._shortlister.votes(probes.descriptors) * favour if self._shortlister else favour
-        eligible = np.flatnonzero(favour)
-        query = _Query(canvas, probes, Aligner(canvas, sheet, recipe), favour, eligible, votes[eligible])
+        query = _Query(canvas, probes, Aligner(canvas, sheet, recipe), favour, votes)
         for effort in self._efforts[:-1]:
             if self._is_clear(findings := self._search(query, effort)):
                 return findings
         return self._search(query, self._efforts[-1])
 
     def _search(self, query: _Query, effort: Effort) -> Findings:
-        chosen, favour = query.eligible, query.favour
-        by_shortlist = chosen[np.argsort(-query.votes)]
+        chosen, favour = np.flatnonzero(query.favour), query.favour
+        votes = query.votes[chosen]
+        by_shortlist = chosen[np.argsort(-votes)]
         if len(chosen) > effort.shortlisted:
-            chosen = chosen[self._leaders(chosen, query.votes, effort.shortlisted)]
+            chosen = chosen[self._leaders(chosen, votes, effort.shortlisted)]
 
         best = self._sets.search(query.probes.descriptors, chosen)
         margins = distinctiveness(best, self._owners[chosen])
@@ -116,7 +115,7 @@ class Catalog:
         return alignments
 
     def _is_clear(self, findings: Findings) -> bool:
-        """Whether one individual matches so well, and so far ahead of the rest, that more effort changes nothing."""
+        """Whether one individual matches so well, and so far ahead of the rest, that the search may stop."""
         scores = sorted(
             ((own.score, self._owners[number]) for number, own in findings.alignments.items()), reverse=True
         )
