@@ -28,7 +28,8 @@ def ranked(alignments, individuals=50, could_be_new=True, profile="accurate"):
         ([6, 5, 1, 1], 20, "review"),  # enrolled twice, or two animals in the picture
         ([6, 2.5, 1, 1], 20, "review"),
         ([1.6, 1.5, 1.4, 1.3], 20, "new"),  # many align well, and none stands out
-        ([0.6, 0.5, 0.5, 0.4], 20, "review"),  # nothing aligns, so the picture may be at fault
+        ([2.4, 2.3, 2.2, 2.1], 20, "new"),
+        ([0.9, 0.8, 0.8, 0.7], 20, "review"),  # nothing aligns, so the picture may be at fault
         ([0, 0, 0], 3, "review"),
     ],
 )
@@ -45,7 +46,7 @@ def test_a_match_goes_to_review_when_another_animal_looks_far_more_alike():
 
 
 def test_an_unseen_flank_cannot_prove_an_animal_new():
-    assert ranked([1.6, 1.5, 1.4, 1.3], 20, could_be_new=False).call == "review"
+    assert ranked([2.4, 2.3, 2.2, 2.1], 20, could_be_new=False).call == "review"
     assert calls.can_prove_new("left", {"left"}) and calls.can_prove_new(None, {"left", "right"})
     assert not calls.can_prove_new("right", {"left"}) and not calls.can_prove_new(None, {"left"})
 

@@ -124,7 +124,7 @@ def _scrambled(data):
         (photo(format="TIFF")[:9000], "cut off"),
         (photo(format="TIFF", compression="tiff_lzw")[:9000], "cut off"),
         (_scrambled(photo(format="TIFF", compression="tiff_adobe_deflate")), "damaged"),
-        (JPEG.replace(b"\x00\xf0\x01\x40", b"\xff\x00\xff\x00", 1), "too large: .* megapixels"),
+        (JPEG.replace(b"\x00\xf0\x01\x40", b"\xff\x00\xff\x00", 1), "too large: the limits are 120 megapixels"),
         (JPEG.replace(b"\x00\xf0\x01\x40", b"\x32\x00\x32\x00", 1), "too large: 12800 x 12800"),
         (_claiming(20_000, 20_000), "too large"),
         (_claiming(2_000_000, 1), "too large"),
