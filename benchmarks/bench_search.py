@@ -1,6 +1,6 @@
 """The search kernel
 
-384 query descriptors against 128 references of 1,024 descriptors, 64 bytes each: the search of one `accurate` query.
+384 query descriptors against 128 references of 1,024 descriptors, 64 bytes each.
 The peak is the same multiply-add instructions on registers alone, timed in turn with the search. Rates are billions
 of 8-bit multiply-adds a second on one core.
 """
