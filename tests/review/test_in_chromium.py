@@ -52,6 +52,13 @@ def type_in(page, text):
     page.keyboard.press("Enter")
 
 
+def review_as(page, name):
+    page.click("#reviewer")
+    type_in(page, name)
+    expect(page.locator("#reviewer")).to_have_text(name)
+    expect(page.locator("dialog")).to_have_count(0)
+
+
 def saved(page):
     expect(page.locator("#saving")).to_have_text("Saved")
     expect(page.locator("#failures")).to_be_empty()
@@ -136,11 +143,14 @@ def test_a_frame_left_out_an_undo_and_a_failure(page, tmp_path):
         page.locator("canvas").first.dblclick()
         assert page.locator("canvas").last.evaluate("canvas => canvas.toDataURL()") != before
 
-        page.route("**/api/decisions", lambda route: route.fulfill(status=400, body="The store refused it"))
+        # The server's own refusal: Chromium can let a request slip past an intercept that was just set.
+        review_as(page, "x" * 101)
         page.keyboard.press("c")
-        expect(page.locator("#failures")).to_contain_text("Not saved: Confirmed as Asha. The store refused it")
-        page.unroute("**/api/decisions")
+        expect(page.locator("#failures")).to_contain_text(re.compile("Not saved: Confirmed as Asha. .*100 characters"))
+        expect(page.locator("#saving")).to_have_text("Failed")
+        assert rows(project, "SELECT action FROM decisions") == [("enroll",)]
         click(page, "Dismiss")
+        review_as(page, "Ranger")
 
         page.get_by_label("Include 0-3.jpg").click()
         answer(page, "c")
