@@ -52,9 +52,12 @@ class Broker(ExitStack):
         until(lambda: self.ask(publish))
 
     def unacknowledged(self):
+        """From sequence numbers, since the broker's own `num_pending` can count a message twice."""
+
         async def count(stream):
-            consumer = await stream.consumer_info(await stream.find_stream_name_by_subject("traps.new"), "test")
-            return consumer.num_pending + consumer.num_ack_pending
+            name = await stream.find_stream_name_by_subject("traps.new")
+            consumer, stored = await stream.consumer_info(name, "test"), await stream.stream_info(name)
+            return stored.state.last_seq - consumer.delivered.stream_seq + consumer.num_ack_pending
 
         return self.ask(count)
 
