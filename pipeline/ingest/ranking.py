@@ -34,3 +34,6 @@ def rank(catalog: Catalog, sighting: Sighting, *, even_if_set_aside: bool) -> No
     row["reference_id"], _, row["probability"] = row["candidates"][0] if candidates else (None, None, None)
     if row["call"] == "matched":  # its pattern is better evidence than its looks
         row |= {"other_species": False, "unfit": None}
+    nothing_to_go_by = coat is not None and not (candidates or catalog.gate.knows_species)
+    if row["call"] == "new" and nothing_to_go_by and row["w"] * row["h"] < 1:  # most of what traps see is other species
+        row["call"] = "review"

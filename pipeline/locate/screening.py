@@ -32,8 +32,12 @@ class SpeciesGate:
             like_the_rest = (self._confirmed * _unit(total - self._confirmed)).sum(axis=1)
             self._least = min(self._least, SHARE_OF_TYPICAL * float(np.median(like_the_rest)))
 
+    @property
+    def knows_species(self) -> bool:
+        return bool(self._confirmed.size)
+
     def admits(self, embedding: NDArray[np.float32] | None) -> bool:
-        if embedding is None or not self._confirmed.size:
+        if embedding is None or not self.knows_species:
             return True
         return bool(
             self._typical @ embedding >= self._least

@@ -5,7 +5,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from tests.surveys import NOON, enrolled_project, listing, rows
+from tests.surveys import NOON, enrolled_project, listing, photo, rows
 from wildprint import Project
 from wildprint.connectors.pictures import decode_crop
 from wildprint.pipeline.simulate.frames import Visitor, trap_frame, write_jpeg
@@ -53,6 +53,13 @@ def test_a_frame_that_waited_for_its_background_keeps_its_listed_side_and_specie
     assert rows(project, "SELECT side FROM sightings") == []
     project.run(*card[2:12])
     assert rows(project, "SELECT side, species FROM sightings") == [("left", "tiger")]
+
+
+def test_an_animal_in_a_whole_frame_is_not_called_new_while_the_species_is_unknown(card, tmp_path):
+    project = Project.init(tmp_path / "project", profile="fast")
+    project.run(card[0].parent)
+    assert rows(project, "SELECT DISTINCT status FROM sightings") == [("review",)]
+    assert project.run(photo(tmp_path / "crop.jpg", 0, 0), cropped=True)["new"].to_pylist() == [1]
 
 
 def test_enrolment_asks_for_a_box_where_a_frame_shows_several(card, tmp_path):

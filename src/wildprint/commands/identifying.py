@@ -75,7 +75,7 @@ def report_run(project: Project, counts: dict[str, Any]) -> None:
     )
     if counts["proposals"]:
         say(f"They fall into {counted(counts['proposals'], 'proposed individual')}, to accept in `wildprint review`.")
-    elif counts["new"] and not counts["individuals"]:
+    elif (counts["new"] or counts["review"]) and not counts["individuals"]:
         say("The catalog is empty. In `wildprint review`, pick your species and name its individuals.")
     if counts["waiting"]:
         say(
