@@ -15,6 +15,7 @@ from wildprint.connectors.sources import kind_of, read_bytes
 from wildprint.pipeline.catalog.extraction import in_chunks
 from wildprint.pipeline.catalog.references import current_catalog
 from wildprint.pipeline.ingest.listing import new_tasks
+from wildprint.pipeline.ingest.measured_rows import row_key
 from wildprint.pipeline.ingest.planning import plan, unsettled_by
 from wildprint.pipeline.ingest.quarantine import set_aside_crashers
 from wildprint.pipeline.ingest.work import Job, Task
@@ -133,7 +134,7 @@ def _without_copies(tasks: list[Task]) -> tuple[list[Task], list[Task]]:
 
     def content(task: Task) -> str:
         if task.measurements is not None:
-            return repr(sorted(task.measurements.items()))
+            return row_key(task.measurements)
         with suppress(UnusableFile, OSError):
             if sizes[task.file.size] > 1 and not task.file.problem:
                 return content_key(read_bytes(task.file.path))

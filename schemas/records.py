@@ -41,6 +41,7 @@ class MediaFile:
     camera: str | None = None
     station: str | None = None
     trail: str | None = None
+    trail_start: str | None = None  # the first file that its listing puts on that trail
     captured_at: datetime | None = None  # naive where the source states no zone
     labels: tuple[Label, ...] = ()
     detected: bool = False  # a detector has seen it: its labels are all its animals, be there none

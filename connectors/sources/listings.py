@@ -73,7 +73,11 @@ def list_table(path: Path) -> list[MediaFile]:
         files[file.path] = replace(file, **changes) if changes else file
     for listed, its_labels in labelled.items():
         files[listed] = replace(files[listed], labels=tuple(dict.fromkeys(its_labels)))
-    return list(files.values())
+    starts: dict[str, str] = {}
+    return [
+        replace(file, trail_start=starts.setdefault(file.trail, file.path)) if file.trail else file
+        for file in files.values()
+    ]
 
 
 def find_listed(written: str, folder: Path) -> MediaFile:

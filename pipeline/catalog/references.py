@@ -1,5 +1,6 @@
 """The catalog in memory. DuckDB selects the references; their features reach the kernels through Arrow."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
+from wildprint.connectors.store.store import Store
 from wildprint.pipeline.catalog.evidence import corrections, load_coats, stored_embedding
 from wildprint.pipeline.catalog.extraction import extract_again, in_chunks, outdated
 from wildprint.pipeline.identify.matching import Index
@@ -35,6 +37,7 @@ class Catalog:
     version: str  # changes whenever a ranking might
     commit: int  # the last decision that it reflects
     changes: tuple[int, int]  # when decisions and the print model last changed
+    measured: int  # when a reference print's measurements last changed
     coats: Index
     gate: SpeciesGate
     features: pa.Table
@@ -52,9 +55,19 @@ def current_catalog(workshop: Workshop) -> Catalog:
     with workshop.loading:
         head = workshop.store.log.head()
         changes = head.last_change("decisions"), head.last_change("print_model")
-        if workshop.catalog is None or workshop.catalog.changes != changes:
-            workshop.catalog = _load(workshop, changes)
-        return workshop.catalog
+        catalog = workshop.catalog
+        if catalog is None or catalog.changes != changes or _measured_again(workshop.store, catalog):
+            catalog = workshop.catalog = _load(workshop, changes)
+        return catalog
+
+
+def _measured_again(store: Store, catalog: Catalog) -> bool:
+    printed = catalog.measurements["reference_id"].to_pylist()
+    return bool(printed) and _last_measured(store, printed) != catalog.measured
+
+
+def _last_measured(store: Store, printed: Collection[str]) -> int:
+    return int(max(store.fetch("traces", printed, ["commit_number"])["commit_number"].to_pylist(), default=0))
 
 
 def _load(workshop: Workshop, changes: tuple[int, int]) -> Catalog:
@@ -69,6 +82,7 @@ def _load(workshop: Workshop, changes: tuple[int, int]) -> Catalog:
 
     coats = [row for row in members if row["kind"] == "coat"]
     features = _features(workshop, coats)
+    measured = _last_measured(store, printed)
     measurements = _labelled(store.fetch("traces", printed, ["sighting_id", "measurements"]), members)
     embeddings = store.fetch("crops", pictured, ["embedding"])["embedding"].drop_null().to_pylist()
     made_from = members, sorted(features["version"].to_pylist()), sorted(map(str, measurements.to_pylist()))
@@ -76,6 +90,7 @@ def _load(workshop: Workshop, changes: tuple[int, int]) -> Catalog:
         version=key_of(version("wildprint"), workshop.matcher.version, made_from),
         commit=changes[0],
         changes=changes,
+        measured=measured,
         coats=workshop.matcher.index(_labelled(features, coats)),
         gate=SpeciesGate(
             np.array([stored_embedding(data) for data in sorted(embeddings)], np.float32), workshop.settings.view

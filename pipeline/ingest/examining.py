@@ -5,6 +5,7 @@ import logging
 from wildprint.connectors.pictures import open_picture
 from wildprint.connectors.sources import kind_of, read_bytes
 from wildprint.pipeline.ingest.coat_sightings import coat_sightings
+from wildprint.pipeline.ingest.measured_rows import row_key
 from wildprint.pipeline.ingest.origin import camera_row, media_row, sequence_key
 from wildprint.pipeline.ingest.work import Job, Outcome, Row, Sighting, Task
 from wildprint.pipeline.workshop import Workshop, in_parallel, workshop_for
@@ -47,12 +48,13 @@ def examine(workshop: Workshop, job: Job, task: Task) -> Outcome:
 
 def _examine(workshop: Workshop, job: Job, task: Task) -> Outcome:
     file = task.file
-    data = read_bytes(file.path) if task.measurements is None else repr(sorted(task.measurements.items())).encode()
-    outcome = Outcome(task, content_key(data))
+    data = read_bytes(file.path) if task.measurements is None else b""
+    media_id = content_key(data) if task.measurements is None else task.revises or row_key(task.measurements)
+    outcome = Outcome(task, media_id)
     if task.redo is not None:
         if outcome.media_id != task.redo["media_id"]:
             raise UnusableFile("it has changed since it was first read")
-    elif not job.enrolling and workshop.store.has("media", content_key(data)):
+    elif not (job.enrolling or task.revises) and workshop.store.has("media", media_id):
         return outcome
 
     if task.measurements is None and kind_of(file.path) != "depth":

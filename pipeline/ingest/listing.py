@@ -6,13 +6,13 @@ from pathlib import Path
 import pyarrow as pa
 
 from wildprint.connectors.detections import apply_detections
-from wildprint.connectors.measurements import is_measurement_table, read_measurements
+from wildprint.connectors.measurements import is_measurement_table
 from wildprint.connectors.sources import list_source
 from wildprint.connectors.store.store import Store
 from wildprint.pipeline.catalog.names import Names
+from wildprint.pipeline.ingest.measured_rows import measured_tasks, tied_to_earlier_rows
 from wildprint.pipeline.ingest.work import Job, Task
-from wildprint.schemas.keys import key_of
-from wildprint.schemas.records import Label, MediaFile
+from wildprint.schemas.records import MediaFile
 
 _DEALT_WITH = """
 SELECT position, media_id
@@ -39,8 +39,13 @@ def listed_tasks(job: Job, sources: Sequence[str], detections: Path | None = Non
     ]
     if detections is not None:
         files = apply_detections(files, detections)
-    tasks = [*map(Task, files), *(task for table in tables for task in _measured_tasks(Path(table).resolve()))]
+    tasks = [*map(Task, files), *(task for table in tables for task in measured_tasks(Path(table).resolve()))]
     return list({task.file.path: task for task in tasks}.values())
+
+
+def tasks_to_do(store: Store, job: Job, listed: Sequence[Task]) -> list[Task]:
+    """Of whole sources, as `listed_tasks` gives them."""
+    return tied_to_earlier_rows(store, listed, new_tasks(store, job, listed))
 
 
 def new_tasks(store: Store, job: Job, tasks: Sequence[Task]) -> list[Task]:
@@ -68,16 +73,3 @@ def new_tasks(store: Store, job: Job, tasks: Sequence[Task]) -> list[Task]:
 def _is_measurements(source: str) -> bool:
     path = Path(source)
     return path.suffix.lower() in (".csv", ".tsv", ".txt") and path.is_file() and is_measurement_table(path)
-
-
-def _measured_tasks(table: Path) -> list[Task]:
-    tasks = []
-    for row in read_measurements(table):
-        # Tables reuse trail names from one animal, and one survey, to the next.
-        trail = row.trail and "/".join(filter(None, (str(table), row.individual, row.trail)))
-        label = Label(individual=row.individual, side=row.side)
-        # A row has no age of its own, so its content stands in: an edited table redoes only the edited rows.
-        age = int(key_of(row.values), 16) >> 1
-        file = MediaFile(f"{table}#{row.line}", len(row.values), age, trail=trail, labels=(label,))
-        tasks.append(Task(file, measurements=row.values))
-    return tasks

@@ -52,6 +52,7 @@ class Task:
     background: str | None = None  # a digest of the neighbours
     redo: Row | None = None  # the stored media row, where it is taken up again with another background
     measurements: dict[str, float] | None = None  # where the "file" is one row of a measurement table
+    revises: str | None = None  # the stored media id of such a row, where its values have been edited
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ import apache_beam as beam
 from wildprint.pipeline.catalog.extraction import in_chunks
 from wildprint.pipeline.ingest.committing import commit
 from wildprint.pipeline.ingest.examining import examine_batch
-from wildprint.pipeline.ingest.listing import listed_tasks, new_tasks
+from wildprint.pipeline.ingest.listing import listed_tasks, tasks_to_do
 from wildprint.pipeline.ingest.planning import plan
 from wildprint.pipeline.ingest.ranking import rank_batch
 from wildprint.pipeline.ingest.work import Job, Outcome, Task
@@ -41,7 +41,7 @@ class ReadNewMedia(_Step):
 
     def expand(self, begin: Any) -> Any:
         workshop = workshop_for(self.job.project)
-        tasks = new_tasks(workshop.store, self.job, listed_tasks(self.job, self.sources, self.detections))
+        tasks = tasks_to_do(workshop.store, self.job, listed_tasks(self.job, self.sources, self.detections))
         return begin | batches_of(plan(workshop, self.job, tasks))
 
 

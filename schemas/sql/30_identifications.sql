@@ -42,20 +42,32 @@ ANTI JOIN (SELECT sighting_id, unnest(excluded) AS individual FROM derived.verdi
 GROUP BY sighting_id, path, individual, run_id;
 COMMENT ON VIEW identifications IS 'One row per sighting and candidate individual, best 20';
 
--- People use a trail's name again, at another station or on another day.
-CREATE MACRO derived.trail_key(station, trail, camera_time) AS hash(station, trail, camera_time::DATE);
+-- People use a trail's name again, at another station or on another day. A spell of work, with no pause of over an
+-- hour, belongs to the day on which it began.
+CREATE VIEW derived.trail_prints AS
+SELECT sighting_id, poor_trace, call, candidates, hash(name, max(spell_start::DATE) OVER in_time) AS trail_key
+FROM (
+    SELECT
+        *,
+        hash(listed_station, trail, camera_time IS NULL) AS name,
+        lag(camera_time) OVER (PARTITION BY name ORDER BY camera_time) AS previous,
+        if(camera_time - previous <= INTERVAL 1 HOUR, NULL, camera_time) AS spell_start
+    FROM stored.sightings JOIN stored.cameras USING (camera_key)
+    WHERE kind = 'print' AND trail IS NOT NULL
+)
+WINDOW in_time AS (PARTITION BY name ORDER BY camera_time);
 
--- One call for each trail of several prints. A print's score is the log odds of an individual against "none of these".
+-- Each print's trail, with one call for a trail of several prints.
+-- A print's score is the log odds of an individual against "none of these".
 CREATE VIEW derived.trail_calls AS
 WITH
-    prints AS (
-        SELECT sighting_id, derived.trail_key(listed_station, trail, camera_time) AS trail_key, poor_trace, call, candidates
-        FROM stored.sightings JOIN stored.cameras USING (camera_key) LEFT JOIN derived.verdicts USING (sighting_id)
-        WHERE kind = 'print' AND trail IS NOT NULL AND coalesce(standing, 'restored') = 'restored'
+    prints AS MATERIALIZED (
+        SELECT p.*, coalesce(standing, 'restored') = 'restored' AS counts
+        FROM derived.trail_prints p LEFT JOIN derived.verdicts USING (sighting_id)
     ),
     sound AS (
         SELECT *, list_min([candidate.score FOR candidate IN candidates]) AS lowest
-        FROM prints WHERE NOT poor_trace AND len(candidates) > 0
+        FROM prints WHERE counts AND NOT poor_trace AND len(candidates) > 0
     ),
     trails AS (
         SELECT trail_key, count(*) AS prints, sum(lowest) AS lowest_sum, bool_or(call = 'new') AS any_new
@@ -87,15 +99,17 @@ WITH
     )
 SELECT
     sighting_id,
+    prints.trail_key,
     individual,
     probability,
     CASE
+        WHEN probability IS NULL THEN NULL
         WHEN poor_trace THEN 'review'
         WHEN probability >= $MATCHED_AT THEN 'matched'
         WHEN looks_new THEN 'new'
         ELSE 'review'
     END AS call
-FROM prints JOIN pooled USING (trail_key);
+FROM prints LEFT JOIN pooled ON counts AND pooled.trail_key = prints.trail_key;
 
 CREATE VIEW outlines AS
 SELECT sighting_id, path, unnest(points, recursive := true)

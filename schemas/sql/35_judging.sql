@@ -50,7 +50,7 @@ SELECT
     c.camera,
     derived.later(camera_time, clock_offset_s + coalesce(seconds, 0)) AS clock,
     c.timezone,
-    c.listed_station,
+    t.trail_key,
     derived.wall_time(clock, utc_offset_s, c.timezone) AS local_time,
     coalesce(t.individual, r.individual) AS first_choice,
     v.excluded IS NOT NULL AS has_exclusions,

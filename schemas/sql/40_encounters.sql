@@ -4,7 +4,7 @@ CREATE VIEW derived.placed AS
 SELECT
     *,
     CASE
-        WHEN kind = 'print' AND trail IS NOT NULL THEN hash(derived.trail_key(listed_station, trail, camera_time), is_foreign)
+        WHEN trail_key IS NOT NULL THEN hash(trail_key, is_foreign)
         WHEN kind = 'print' OR clock IS NULL THEN hash(media_id, is_foreign)
         ELSE hash(station, is_foreign)
     END AS place,

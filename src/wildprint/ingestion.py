@@ -8,7 +8,7 @@ import pyarrow as pa
 from wildprint.connectors.store.store import Store
 from wildprint.pipeline.catalog.references import current_catalog
 from wildprint.pipeline.catalog.reprocessing import Progress
-from wildprint.pipeline.ingest.listing import listed_tasks, new_tasks
+from wildprint.pipeline.ingest.listing import listed_tasks, tasks_to_do
 from wildprint.pipeline.ingest.work import Job
 from wildprint.pipeline.running import begin_run, process, runner_for
 from wildprint.pipeline.workshop import Workshop, workshop_for
@@ -58,7 +58,7 @@ def ingest(job: Job, sources: Sequence[str], detections: Path | None, beam_optio
             Store.create(Path(job.project), Settings())
         workshop = workshop_for(job.project)
         store, since = workshop.store, workshop.store.log.head().number
-        tasks = new_tasks(store, job, listed)
+        tasks = tasks_to_do(store, job, listed)
         if tasks:
             show("Loading", 0, None)
             begin_run(job, "enroll" if job.enrolling else "run", sources, tasks)

@@ -64,6 +64,13 @@ CASES = {
         ],
         [("a", "matched", "A"), ("b", "review", None)],
     ),
+    "a trail that is followed past midnight is one, and the next evening's is another": (
+        [
+            seen(name, 3600 * hours, kind="print", trail="1")
+            for name, hours in {"a": 6, "b": 11.9, "c": 12.1, "d": 12.1, "e": 30, "f": 30}.items()
+        ],
+        [("a b c d", "review", None), ("e f", "review", None)],
+    ),
     "lanes are not trusted from one burst to the next": (
         [*pair("a", 0, left="A"), *pair("b", 60, right="A")],
         [("al br", "matched", "A"), ("ar", "review", None), ("bl", "review", None)],
