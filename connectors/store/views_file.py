@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import count
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
@@ -22,6 +23,9 @@ VIEWS_FILE = "wildprint.duckdb"
 # The scripts that keep small results as tables, and the stored tables that they read.
 CACHING_SCRIPTS = {"10_decisions.sql": ("decisions",), "15_clocks.sql": ("cameras", "deployments")}
 
+USES_OF_A_DATABASE = 256  # DuckDB keeps a few kilobytes of each attached file until the database is closed
+
+_uses = count(1)
 _spare_databases: deque[duckdb.DuckDBPyConnection] = deque(maxlen=2)
 
 
@@ -77,7 +81,11 @@ def reused_afterwards(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
     except BaseException:
         connection.close()
         raise
-    _spare_databases.append(connection)
+    if next(_uses) % USES_OF_A_DATABASE:
+        _spare_databases.append(connection)
+    else:
+        connection.close()
+        _spare_databases.clear()
 
 
 @contextmanager
