@@ -49,7 +49,7 @@ def run_trails(folder: Path, name: str) -> tuple[Project, dict[str, str]]:
     prints = [one for one in read_measurements(data(f"print-tables/{name}.csv")) if one.trail and one.individual]
     names = sorted({name for one in prints for name in one.values})
     rows = [[f"{one.individual} {one.trail}", *map(one.values.get, names)] for one in prints]
-    truth = {f"{folder.resolve()}/table.csv/{one.individual} {one.trail}": str(one.individual) for one in prints}
+    truth = {f"{one.individual} {one.trail}": str(one.individual) for one in prints}
     return run_rows(folder, [["trail", *names], *rows]), truth
 
 
@@ -69,9 +69,9 @@ def scores(truth: dict[str, str], proposals: dict[str, str]) -> dict[str, object
     }
 
 
-def proposed(project: Project, key: str = "path") -> dict[str, str]:
-    query = f"SELECT m.{key}, proposal FROM sightings JOIN media m USING (media_id) WHERE proposal IS NOT NULL"
-    return {row[key]: row["proposal"] for row in project.sql(query).to_pylist()}
+def proposed(project: Project, key: str = "m.path") -> dict[str, str]:
+    query = f"SELECT {key} AS key, proposal FROM sightings JOIN media m USING (media_id) WHERE proposal IS NOT NULL"
+    return {row["key"]: row["proposal"] for row in project.sql(query).to_pylist()}
 
 
 def figures() -> str:
@@ -95,5 +95,5 @@ def figures() -> str:
         rows.append({"Set": f"zebra among {len(others)} others"} | scores(zebras, found))
 
         project, truth = run_trails(Path(scratch, "cheetah"), "Cheetah")
-        rows.append({"Set": "cheetah trails"} | scores(truth, proposed(project, "trail")))
+        rows.append({"Set": "cheetah trails"} | scores(truth, proposed(project, "split_part(trail, ' #', 1)")))
     return f"{table(rows)}\n\nPhotos of other species with a proposal: {len(found.keys() - zebras.keys())}."

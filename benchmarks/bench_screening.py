@@ -17,7 +17,7 @@ from benchmarks.data import data
 from benchmarks.heads.pictures import LABELS
 from benchmarks.report import table
 from wildprint.pipeline.locate.appraise import Appraiser
-from wildprint.pipeline.locate.screening import SpeciesGate, unfit
+from wildprint.pipeline.locate.screening import SpeciesGate, detail, unfit
 
 VIEWS = {"tiger": "side", "zebra": "side", "nyala": "side", "cattle": "top"}
 DRAWS = 20
@@ -59,7 +59,7 @@ def figures() -> str:
             (queries if row["role"] == "query" else references)[task].append(coat.embedding)
             if row["role"] != "query":
                 continue
-            poor.append(unfit(coat, *image.shape[1::-1]) is not None)
+            poor.append(unfit(detail(coat.image), *image.shape[1::-1]) is not None)
             sides += [(coat.side, row["side"])] if row["side"] else []
             sides += [(appraise(image[:, ::-1]).side, "right")] if task == "zebra" else []
             nights += [appraise(at_night(image)).embedding] if task == "tiger" and len(poor) % 4 == 0 else []

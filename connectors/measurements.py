@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from datetime import date, datetime
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from wildprint.connectors.sources.listings import side_name
+from wildprint.connectors.sources.listings import WHERE_AND_WHEN, listed_days, side_name
 from wildprint.connectors.sources.names import individual_name
 from wildprint.connectors.spellings import MISSING
 from wildprint.connectors.tables import Table, read_table
@@ -47,6 +48,8 @@ _ALIASES = {
     "trail": ("trail id", "trail name", "track", "track id"),
     "side": ("foot", "paw"),
     "path": ("file path", "file", "file name", "image path", "image", "photo"),
+    "time": (),
+    **WHERE_AND_WHEN,
 }
 # Numbers that would give the animal away, or say nothing of its foot: by a word of the name, or by the whole name.
 _BOOKKEEPING_WORDS = re.compile(
@@ -62,6 +65,9 @@ class MeasuredPrint(NamedTuple):
     trail: str | None
     side: str | None
     values: dict[str, float]  # without the blank cells; names are in lower case, without spaces
+    station: str | None = None
+    captured_at: datetime | None = None
+    day: date | None = None  # known even where the time of day is not
 
 
 def is_measurement_table(path: str | Path) -> bool:
@@ -91,10 +97,12 @@ def read_measurements(path: str | Path) -> list[MeasuredPrint]:
         raise WildprintError(f"{table.path} needs at least {FEWEST_MEASUREMENTS} columns of measurements")
 
     prints = []
+    times = table.times("captured_at", bare_day=None, clock="time")
+    origins = list(zip(table.tidy("station"), times, listed_days(table), strict=True))
     for row, labels in enumerate(zip(table.lines, individuals, trails, table.parsed("side", side_name), strict=True)):
         values = {name: value for name, column in columns.items() if (value := column[row]) is not None}
         if values:
-            prints.append(MeasuredPrint(*labels, values))
+            prints.append(MeasuredPrint(*labels, values, *origins[row]))
     return prints
 
 

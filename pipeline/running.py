@@ -15,7 +15,6 @@ from wildprint.connectors.sources import kind_of, read_bytes
 from wildprint.pipeline.catalog.extraction import in_chunks
 from wildprint.pipeline.catalog.references import current_catalog
 from wildprint.pipeline.ingest.listing import new_tasks
-from wildprint.pipeline.ingest.measured_rows import row_key
 from wildprint.pipeline.ingest.planning import plan, unsettled_by
 from wildprint.pipeline.ingest.quarantine import set_aside_crashers
 from wildprint.pipeline.ingest.work import Job, Task
@@ -133,8 +132,8 @@ def _without_copies(tasks: list[Task]) -> tuple[list[Task], list[Task]]:
     sizes = Counter(task.file.size for task in tasks)
 
     def content(task: Task) -> str:
-        if task.measurements is not None:
-            return row_key(task.measurements)
+        if task.row_id:
+            return task.row_id
         with suppress(UnusableFile, OSError):
             if sizes[task.file.size] > 1 and not task.file.problem:
                 return content_key(read_bytes(task.file.path))

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from wildprint.schemas.keys import key_of
+
 Profile = Literal["accurate", "fast"]
 View = Literal["side", "top"]
 
@@ -41,12 +43,19 @@ class MediaFile:
     camera: str | None = None
     station: str | None = None
     trail: str | None = None
-    trail_start: str | None = None  # the first file that its listing puts on that trail
+    trail_key: str | None = None  # tells its listing's trail from others of that name, should it have no time
     captured_at: datetime | None = None  # naive where the source states no zone
     labels: tuple[Label, ...] = ()
     detected: bool = False  # a detector has seen it: its labels are all its animals, be there none
     private_boxes: tuple[Box, ...] = ()  # people and vehicles, blanked before anything is kept
     problem: str | None = None  # why it cannot be used, where the source already knows
+
+    @property
+    def said(self) -> str | None:
+        """A digest of what its source says of it, other than its animals' names; None where that is nothing."""
+        labels = [(one.box, one.side, one.species, one.frame) for one in self.labels]
+        facts = self.camera, self.station, self.trail, self.captured_at, self.detected, self.private_boxes
+        return key_of(facts, labels) if any(facts) or any(map(any, labels)) else None
 
 
 @dataclass(frozen=True, slots=True)

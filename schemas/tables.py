@@ -27,18 +27,24 @@ _COLUMNS = {
         "path": TEXT,
         "size": pa.int64(),
         "modified_ns": pa.int64(),
+        "said": TEXT,  # a digest of what a listing or detector said of it, if anything
         "media_id": TEXT,
+        "corrected": pa.bool_(),  # its media was stored already, and took what is said of it now
         "reason": TEXT,  # why it was rejected
         "settled": pa.bool_(),  # false where the next run should try it again though it has not changed
         "run_id": TEXT,
         "processed_at": INSTANT,
     },
+    # The content of files that were saved again with other metadata.
+    "aliases": {"content_key": TEXT, "media_id": TEXT},
     # Each combination of these that some file has. The views work out the camera and its station from them.
     "cameras": {"camera_key": TEXT, "listed_station": TEXT, "listed_camera": TEXT, "serial": TEXT, "folder": TEXT},
     "media": {
         "media_id": TEXT,
         **ORIGIN,
         "kind": TEXT,  # photo, video, depth or measurements
+        "pixels_key": TEXT,  # of a JPEG: the same whatever its metadata
+        "time_is_listed": pa.bool_(),
         "size": pa.int64(),
         "width": pa.int32(),
         "height": pa.int32(),
@@ -68,7 +74,8 @@ _COLUMNS = {
         "listed_side": TEXT,
         "width": pa.int32(),  # of its box, in pixels of the source
         "height": pa.int32(),
-        "unfit": TEXT,  # why it is too poor to judge
+        "detail": pa.float32(),  # how sharp it is
+        "unfit": TEXT,  # why it is not worth judging
         "other_species": pa.bool_(),
         "poor_trace": pa.bool_(),
         "call": TEXT,  # matched, review or new, on its own evidence; null until ranked

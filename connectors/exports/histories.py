@@ -16,6 +16,19 @@ SELECT station, greatest(started_at, $1::TIMESTAMP) AS opens, least(ended_at, $2
 FROM derived.station_spells($2::TIMESTAMP) WHERE opens < closes
 """
 
+_MISNAMED = """
+SELECT idle.station, stray.station
+FROM (SELECT station FROM deployments ANTI JOIN derived.clocks USING (station)) idle,
+    (
+        SELECT station FROM kept
+        WHERE NOT at_a_station AND local_start IS NOT NULL AND encounter_id IN (
+            SELECT encounter_id FROM seen JOIN stored.media m USING (media_id)
+            WHERE m.run_id NOT IN (SELECT run_id FROM stored.runs WHERE command = 'enroll')
+        )
+    ) stray
+ORDER BY ALL LIMIT 1
+"""
+
 
 def period(options: Options) -> tuple[datetime | None, datetime | None]:
     """From the start of the first day until the end of the last, where those are given."""
@@ -27,6 +40,7 @@ def period(options: Options) -> tuple[datetime | None, datetime | None]:
 def station_spells(draft: Draft) -> dict[str, list[Spell]]:
     """When each station had a camera out within the period, which SQL finds in `spells`. Drops what lies outside."""
     opens, closes = period(draft.options)
+    _refuse_if_misnamed(draft)
     draft.drop_unplaced()
     draft.drop("encounters outside the days asked for", "local_start < ? OR local_start >= ?", opens, closes)
     draft.rows(_SPELLS, opens, closes)
@@ -36,6 +50,15 @@ def station_spells(draft: Draft) -> dict[str, list[Spell]]:
     for station, start, end in draft.rows("FROM spells ORDER BY ALL"):
         spells[station].append((start, end))
     return dict(spells)
+
+
+def _refuse_if_misnamed(draft: Draft) -> None:
+    """A station with effort and no files, beside a camera with no station, would count as one where nothing passed."""
+    for station, camera in draft.rows(_MISNAMED):
+        raise WildprintError(
+            f"the station {station} has no files, and no deployment names the camera {camera}; "
+            "correct or add that camera with `wildprint deployments`"
+        )
 
 
 def keep_captures(draft: Draft) -> None:

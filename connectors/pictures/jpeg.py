@@ -8,10 +8,12 @@ from PIL.JpegImagePlugin import JpegImageFile
 
 from wildprint.connectors.pictures.picture import RGB, as_unusable
 from wildprint.schemas.errors import UnusableFile
+from wildprint.schemas.keys import content_key
 
 _END = b"\xff\xd9"
 _QUIRKS = ("extraneous bytes", "premature end", "sos parameters", "jfif revision", "adobe color", "subsampling")
 _CUT_OFF = "the JPEG is cut off"
+_BYTES_KEYED = 1 << 16
 _ROWS_NEEDED = 0.97  # some cameras always drop their last few blocks, which lie in the info strip
 
 
@@ -25,6 +27,11 @@ def whole_jpeg(data: bytes, scan_start: int) -> bytes:
     except ValueError:
         raise UnusableFile(_CUT_OFF) from None
     return data
+
+
+def pixels_key(data: bytes, scan_start: int) -> str:
+    """The same after a program has rewritten the file's times or tags. Sensor noise tells frames apart early on."""
+    return content_key(data[scan_start : scan_start + _BYTES_KEYED].partition(_END)[0])
 
 
 def decode_jpeg(data: bytes, size: tuple[int, int], factor: int) -> RGB:

@@ -14,7 +14,7 @@ from PIL import Image, ImageFile, JpegImagePlugin, PngImagePlugin, TiffImagePlug
 from wildprint.connectors.pictures.crops import cut, shrink
 from wildprint.connectors.pictures.exif import read_tags
 from wildprint.connectors.pictures.file_names import with_name
-from wildprint.connectors.pictures.jpeg import decode_jpeg, whole_jpeg
+from wildprint.connectors.pictures.jpeg import decode_jpeg, pixels_key, whole_jpeg
 from wildprint.connectors.pictures.picture import RGB, Frame, as_unusable, check_size, reduction
 from wildprint.schemas.errors import UnusableFile
 from wildprint.schemas.records import Box
@@ -41,7 +41,9 @@ class Photo:
     def __init__(self, data: bytes, path: str, name_pattern: str | None) -> None:
         file = io.BytesIO(data)
         self._image = read_header(file)
-        self._data = whole_jpeg(data, file.tell()) if self._image.format == "JPEG" else data
+        is_jpeg = self._image.format == "JPEG"
+        self._data = whole_jpeg(data, file.tell()) if is_jpeg else data
+        self.pixels_key = pixels_key(data, file.tell()) if is_jpeg else None
         metadata, self._orientation = read_tags(self._image)
         self.metadata = with_name(metadata, path, name_pattern)
         self._decoded: dict[int, RGB] = {}  # by reduction

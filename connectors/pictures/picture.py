@@ -31,6 +31,7 @@ class Picture(Protocol):
     """One opened file. Crops come from the very arrays that `frames` gave, so paint only on copies."""
 
     metadata: CameraMetadata
+    pixels_key: str | None  # of a JPEG
 
     def frames(self, least_side: int, numbers: Sequence[int] | None = None) -> list[Frame]:
         """A photo's one frame; or a video's frames of these numbers, or else about eight sharp, spread-out ones.

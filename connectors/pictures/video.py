@@ -37,6 +37,8 @@ class _Packet(NamedTuple):
 
 
 class Video:
+    pixels_key: str | None = None
+
     def __init__(self, data: bytes, path: str, name_pattern: str | None) -> None:
         if is_cut_off(data):
             raise UnusableFile("the video is cut off")

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,14 @@ from wildprint.connectors.sources.names import individual_name
 from wildprint.connectors.spellings import tidy_name
 from wildprint.connectors.tables import Table, read_table
 from wildprint.schemas.errors import UnusableFile, WildprintError
+from wildprint.schemas.keys import key_of
 from wildprint.schemas.records import Box, Label, MediaFile
+
+TRAIL_KEY_DIGITS = 8
+WHERE_AND_WHEN = {
+    "station": ("station id",),
+    "captured_at": ("date time", "date time original", "timestamp", "date"),
+}
 
 _BOX = ("x", "y", "w", "h")
 _OPTIONAL = ("individual", "side", "species", "camera", "station", "trail", "captured_at", "time", "bbox", *_BOX)
@@ -22,9 +30,8 @@ _ALIASES = {
     "side": ("flank", "foot", "position", "orientation", "viewpoint"),
     "species": ("scientific name",),
     "camera": ("camera id",),
-    "station": ("station id",),
     "trail": ("trail id",),
-    "captured_at": ("date time", "date time original", "timestamp", "date"),
+    **WHERE_AND_WHEN,
 }
 _SIDE_WORDS = {"l": "left", "r": "right", "rear": "hind", "back": "hind", "fore": "front"}
 _FEET = {"lh": "left-hind", "rh": "right-hind", "lf": "left-front", "rf": "right-front"}
@@ -51,13 +58,16 @@ def list_table(path: Path) -> list[MediaFile]:
     )
     pixel_boxes = table.parsed("bbox", _pixel_box)
 
+    row_days = listed_days(table) if "trail" in table else [None] * len(table)
+
     files: dict[str, MediaFile] = {}
+    days: dict[str, date | None] = {}
     labelled: dict[str, list[Label]] = defaultdict(list)
     for row, (written, said) in enumerate(zip(table.text("path"), labels, strict=True)):
         if written is None:
             raise table.error(row, "the path is blank")
         found = find_listed(written, path.parent)
-        file = files.get(found.path, found)
+        file, days[found.path] = files.get(found.path, found), row_days[row]
         changes = {name: column[row] for name, column in facts.items() if column[row] is not None}
         for name, value in changes.items():
             if getattr(file, name) not in (None, value):
@@ -73,11 +83,21 @@ def list_table(path: Path) -> list[MediaFile]:
         files[file.path] = replace(file, **changes) if changes else file
     for listed, its_labels in labelled.items():
         files[listed] = replace(files[listed], labels=tuple(dict.fromkeys(its_labels)))
-    starts: dict[str, str] = {}
-    return [
-        replace(file, trail_start=starts.setdefault(file.trail, file.path)) if file.trail else file
-        for file in files.values()
-    ]
+    return _with_trail_keys(files, days)
+
+
+def _with_trail_keys(files: dict[str, MediaFile], days: dict[str, date | None]) -> list[MediaFile]:
+    """A trail is known by its oldest file, which stays the same as it grows and differs in the next survey."""
+    oldest: dict[object, str] = {}
+    for file in sorted((one for one in files.values() if one.trail), key=lambda one: (one.modified_ns, one.path)):
+        key = key_of(file.path, file.size, file.modified_ns)[:TRAIL_KEY_DIGITS]
+        files[file.path] = replace(file, trail_key=oldest.setdefault((file.trail, days[file.path]), key))
+    return list(files.values())
+
+
+def listed_days(table: Table) -> list[date | None]:
+    """Each row's day, even where it has no time of day."""
+    return [when and when.date() for when in table.times("captured_at", clock="time")]
 
 
 def find_listed(written: str, folder: Path) -> MediaFile:

@@ -75,7 +75,13 @@ class Parts:
                         found[part] = np.sort(hits)
         return found
 
-    def take(self, part: Part, rows: NDArray[np.int32], columns: list[str]) -> Iterator[pa.Table]:
+    def fetch(self, snapshot: Snapshot, table: str, keys: Collection[str], columns: list[str] | None) -> pa.Table:
+        empty = TABLES[table].empty_table().select(columns or TABLES[table].names)
+        found = self.locate(snapshot, table, keys)
+        pieces = [piece for part, rows in found.items() for piece in self._take(part, rows, empty.column_names)]
+        return pa.concat_tables([piece.cast(empty.schema) for piece in pieces] or [empty])
+
+    def _take(self, part: Part, rows: NDArray[np.int32], columns: list[str]) -> Iterator[pa.Table]:
         with pq.ParquetFile(self.path(part)) as file:
             starts = np.cumsum([0, *(file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))])
             groups = np.searchsorted(starts, rows, "right") - 1

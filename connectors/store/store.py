@@ -100,14 +100,7 @@ class Store:
 
     def fetch(self, table: str, keys: Collection[str], columns: list[str] | None = None) -> "pa.Table":
         """The stored rows that have these keys, in no particular order, without scanning the table."""
-        import pyarrow as pa
-
-        from wildprint.schemas.tables import TABLES
-
-        empty = TABLES[table].empty_table().select(columns or TABLES[table].names)
-        found = self.parts.locate(self.log.head(), table, keys)
-        pieces = [piece for part, rows in found.items() for piece in self.parts.take(part, rows, empty.column_names)]
-        return pa.concat_tables([piece.cast(empty.schema) for piece in pieces] or [empty])
+        return self.parts.fetch(self.log.head(), table, keys, columns)
 
     def has(self, table: str, key: str) -> bool:
         return bool(self.parts.locate(self.log.head(), table, [key]))

@@ -30,6 +30,11 @@ class Transaction:
     def result(self) -> Snapshot:
         return self.head.after([part for part in self.added if part not in self.removed], self.removed)
 
+    def rows(self, table: str, keys: Collection[str]) -> dict[str, dict[str, Any]]:
+        """The rows with these keys, by key, as this transaction has left them so far."""
+        found = self._parts.fetch(self.result, table, keys, None).to_pylist()
+        return {row[TABLES[table].names[0]]: row for row in found}
+
     def append(self, table: str, rows: Rows) -> None:
         """Add rows: dictionaries, whose missing columns are null, or an Arrow table with every column in order."""
         schema = TABLES[table]

@@ -14,7 +14,7 @@ from wildprint.connectors.pictures.crops import cut
 from wildprint.pipeline.boxes import within
 from wildprint.pipeline.coats.coat import Coat
 from wildprint.pipeline.ingest.work import Row
-from wildprint.pipeline.locate.screening import unfit
+from wildprint.pipeline.locate.screening import OTHER_SPECIES, detail, unfit
 from wildprint.pipeline.workshop import Workshop, in_parallel
 from wildprint.schemas.records import Box
 
@@ -48,7 +48,14 @@ def stored_embedding(data: bytes | None) -> NDArray[np.float32] | None:
 
 
 def appraisal_columns(sighting: Row, coat: Coat) -> Row:
-    return {"side": sighting["listed_side"] or coat.side, "unfit": unfit(coat, sighting["width"], sighting["height"])}
+    its_detail = detail(coat.image)
+    poor = unfit(its_detail, sighting["width"], sighting["height"])
+    listed_as_other = sighting.get("unfit") == OTHER_SPECIES
+    return {
+        "side": sighting["listed_side"] or coat.side,
+        "detail": its_detail,
+        "unfit": OTHER_SPECIES if listed_as_other else poor,
+    }
 
 
 def corrections(workshop: Workshop, sighting_ids: Collection[str]) -> dict[str, Row]:

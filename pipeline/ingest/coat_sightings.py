@@ -12,11 +12,12 @@ from wildprint.connectors.sources import kind_of, read_bytes
 from wildprint.pipeline.boxes import within
 from wildprint.pipeline.catalog.evidence import appraisal_columns, crop_row, from_npy, to_npy
 from wildprint.pipeline.ingest.thumbnails import Thumbnail
-from wildprint.pipeline.ingest.work import Job, Neighbour, Outcome, Row, Sighting
+from wildprint.pipeline.ingest.work import Job, Neighbour, Outcome, Row, Sighting, Task
 from wildprint.pipeline.locate.finder import thumbnail
+from wildprint.pipeline.locate.screening import OTHER_SPECIES
 from wildprint.pipeline.workshop import Workshop
 from wildprint.schemas.errors import UnusableFile, UnusableForNow
-from wildprint.schemas.records import WHOLE_PICTURE, Box, Label
+from wildprint.schemas.records import WHOLE_PICTURE, Box, CameraMetadata, Label, MediaFile
 
 VIDEO_FRAMES = 8
 BLANK_GREY = 128
@@ -30,18 +31,23 @@ class Located(NamedTuple):
     private_boxes: tuple[Box, ...]
 
 
-def coat_sightings(workshop: Workshop, job: Job, outcome: Outcome, picture: Picture) -> None:
-    file, metadata = outcome.task.file, picture.metadata
-    unboxed = [label for label in file.labels if label.box is None]
-    boxed = [label for label in file.labels if label.box is not None]
-    if job.enrolling and len({label.individual for label in unboxed} - {None}) > 1:
-        raise UnusableForNow("several individuals are listed for it; give each one's box")
-    said = unboxed[0] if unboxed else Label()
-    said = replace(said, individual=said.individual or metadata.individual, species=said.species or metadata.species)
-    assert outcome.media is not None
-    outcome.media |= {"listed_side": said.side, "listed_species": said.species}
+def has_boxes(job: Job, file: MediaFile) -> bool:
+    """Whether its animals need no search."""
+    return job.cropped or file.detected or any(label.box for label in file.labels)
 
-    if outcome.task.redo is None and (boxed or file.detected or job.cropped):
+
+def said_of_whole_file(file: MediaFile, metadata: CameraMetadata) -> Label:
+    said = next((label for label in file.labels if label.box is None), Label())
+    return replace(said, individual=said.individual or metadata.individual, species=said.species or metadata.species)
+
+
+def coat_sightings(workshop: Workshop, job: Job, outcome: Outcome, picture: Picture) -> None:
+    file = outcome.task.file
+    said, boxed = said_of_whole_file(file, picture.metadata), [label for label in file.labels if label.box is not None]
+    if job.enrolling and len({label.individual for label in file.labels if label.box is None} - {None}) > 1:
+        raise UnusableForNow("several individuals are listed for it; give each one's box")
+
+    if outcome.task.redo is None and has_boxes(job, file):
         labels = boxed if boxed or file.detected else [Label(WHOLE_PICTURE)]
         animals = _given(workshop, picture, labels, file.private_boxes, is_video=kind_of(file.path) == "video")
     else:
@@ -52,7 +58,7 @@ def coat_sightings(workshop: Workshop, job: Job, outcome: Outcome, picture: Pict
         animals = [animal._replace(label=_filled(animal.label, said)) for animal in animals]
     elif job.enrolling and outcome.task.redo is None and not any(label.individual for label in boxed):
         raise UnusableForNow("it shows several animals; list it with the box of the one to enrol, or use --cropped")
-    outcome.sightings = [_sighting(workshop, picture, animal) for animal in animals]
+    outcome.sightings = [_sighting(workshop, outcome.task, picture, animal) for animal in animals]
 
 
 def _filled(label: Label, said: Label) -> Label:
@@ -121,7 +127,7 @@ def _load_thumbnail(workshop: Workshop, frame: Neighbour) -> Thumbnail:
         return None
 
 
-def _sighting(workshop: Workshop, picture: Picture, animal: Located) -> Sighting:
+def _sighting(workshop: Workshop, task: Task, picture: Picture, animal: Located) -> Sighting:
     box, label = animal.box, animal.label
     image = picture.crop(animal.frame, box, workshop.pattern_matcher.crop_side)
     _blank(image, [part for private in animal.private_boxes if (part := within(private, box))])
@@ -135,6 +141,7 @@ def _sighting(workshop: Workshop, picture: Picture, animal: Located) -> Sighting
         "width": round(box.w * picture.metadata.width),
         "height": round(box.h * picture.metadata.height),
         "poor_trace": False,
+        "unfit": OTHER_SPECIES if label.species in task.other_species else None,
     }
     row |= appraisal_columns(row, coat)
     return Sighting(row, crop_row(workshop, coat), coat=replace(coat, side=row["side"]), individual=label.individual)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from wildprint.connectors.store.store import Store
 from wildprint.pipeline.boxes import overlap
 from wildprint.pipeline.catalog.names import Names
-from wildprint.pipeline.ingest.work import Job, Outcome, Row
+from wildprint.pipeline.ingest.work import Job, Outcome, Row, Sighting
 from wildprint.schemas.errors import WildprintError
 from wildprint.schemas.records import WHOLE_PICTURE, Box
 from wildprint.schemas.tables import ORIGIN
@@ -14,8 +14,11 @@ from wildprint.schemas.tables import ORIGIN
 SAME_ANIMAL_OVERLAP = 0.5
 
 _EARLIER = """
-SELECT media_id, sighting_id, kind, seconds, x, y, w, h, individual, path
-FROM stored.sightings LEFT JOIN derived.confirmed ON confirmed.reference_id = sighting_id
+SELECT
+    media_id, sighting_id, kind, seconds, x, y, w, h, path, individual, excluded,
+    nullif(standing, 'restored') AS set_aside,
+    sighting_id IN (SELECT sighting_id FROM derived.effects WHERE action = 'side') AS side_is_decided
+FROM stored.sightings s LEFT JOIN derived.verdicts v USING (sighting_id)
 WHERE media_id IN (SELECT unnest(?))
 """
 
@@ -34,11 +37,8 @@ class Enrolment:
         earlier = self._earlier[outcome.media_id]
         twins = _twins([sighting.row for sighting in outcome.sightings], earlier)
         for sighting, twin in zip(outcome.sightings, twins, strict=True):
-            if sighting.individual and twin and twin["individual"] not in (None, sighting.individual):
-                raise WildprintError(
-                    f"named {sighting.individual}, but the same picture, {twin['path']}, "
-                    f"is confirmed as {twin['individual']}"
-                )
+            if sighting.individual and (conflict := self._conflict(sighting, twin, earlier)):
+                raise WildprintError(f"named {sighting.individual}, but {conflict}; `wildprint decide` can change that")
         animals = [one.individual and self._names.key_to_enrol(one.individual) for one in outcome.sightings]
 
         decisions, kept = [], []
@@ -49,13 +49,26 @@ class Enrolment:
                 twin = {**sighting.row, "individual": None}
                 earlier.append(twin)
                 kept.append(sighting)
-            elif side := sighting.row["listed_side"]:
+            elif (side := sighting.row["listed_side"]) and not (twin.get("side_is_decided") or outcome.task.row_id):
                 decisions.append({"effect": "side", "sighting_id": twin["sighting_id"], "value": side})
             if animal and twin["individual"] is None:
                 twin["individual"] = sighting.individual
                 decisions.append({"effect": "identity", "sighting_id": twin["sighting_id"], "animal": animal})
         outcome.sightings = kept
         return [self._stamp | decision for decision in decisions]
+
+    def _conflict(self, sighting: Sighting, twin: Row | None, earlier: list[Row]) -> str | None:
+        """What people have decided outranks a folder's name."""
+        name = sighting.individual
+        if twin is None:
+            frame = [other for other in earlier if other.get("seconds") == sighting.row.get("seconds")]
+            return "is confirmed in another box of it" if any(one["individual"] == name for one in frame) else None
+        same = f"the same {'print' if twin['kind'] == 'print' else 'picture'}, {twin['path']},"
+        if twin["individual"] is not None:
+            return None if twin["individual"] == name else f"{same} is confirmed as {twin['individual']}"
+        if twin.get("set_aside"):
+            return f"{same} is set aside: {twin['set_aside']}"
+        return f"{same} was rejected for that animal" if name in (twin.get("excluded") or ()) else None
 
 
 def _twins(rows: list[Row], earlier: list[Row]) -> list[Row | None]:

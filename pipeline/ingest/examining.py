@@ -2,10 +2,10 @@
 
 import logging
 
-from wildprint.connectors.pictures import open_picture
+from wildprint.connectors.pictures import Picture, open_picture
 from wildprint.connectors.sources import kind_of, read_bytes
-from wildprint.pipeline.ingest.coat_sightings import coat_sightings
-from wildprint.pipeline.ingest.measured_rows import row_key
+from wildprint.connectors.store.store import Store
+from wildprint.pipeline.ingest.coat_sightings import coat_sightings, has_boxes, said_of_whole_file
 from wildprint.pipeline.ingest.origin import camera_row, media_row, sequence_key
 from wildprint.pipeline.ingest.work import Job, Outcome, Row, Sighting, Task
 from wildprint.pipeline.workshop import Workshop, in_parallel, workshop_for
@@ -47,29 +47,49 @@ def examine(workshop: Workshop, job: Job, task: Task) -> Outcome:
 
 
 def _examine(workshop: Workshop, job: Job, task: Task) -> Outcome:
-    file = task.file
-    data = read_bytes(file.path) if task.measurements is None else b""
-    media_id = content_key(data) if task.measurements is None else task.revises or row_key(task.measurements)
-    outcome = Outcome(task, media_id)
+    file, store = task.file, workshop.store
+    data = b"" if task.row_id else read_bytes(file.path)
+    outcome = Outcome(task, task.row_id or _media_id(store, content_key(data)))
+    corrects = task.corrects and outcome.media_id == task.earlier
     if task.redo is not None:
         if outcome.media_id != task.redo["media_id"]:
             raise UnusableFile("it has changed since it was first read")
-    elif not (job.enrolling or task.revises) and workshop.store.has("media", media_id):
+    elif not (job.enrolling or corrects) and store.has("media", str(outcome.media_id)):
         return outcome
 
-    if task.measurements is None and kind_of(file.path) != "depth":
-        picture = open_picture(data, file.path, workshop.settings.name_pattern)
-        _describe_media(job, outcome, picture.metadata)
-        coat_sightings(workshop, job, outcome, picture)
+    if not task.row_id and kind_of(file.path) != "depth":
+        _examine_picture(workshop, job, outcome, open_picture(data, file.path, workshop.settings.name_pattern))
     else:
         from wildprint.pipeline.ingest.print_sightings import print_sightings
 
         metadata, trail, outcome.sightings = print_sightings(workshop, task, data)
         _describe_media(job, outcome, metadata)["trail"] = trail
+        outcome.is_reread = not job.enrolling
     if job.enrolling and task.redo is None:
         _check_enrolment(outcome.sightings)
     _stamp(job, outcome)
     return outcome
+
+
+def _media_id(store: Store, content: str) -> str:
+    if not store.has("aliases", content):
+        return content
+    return str(store.fetch("aliases", [content])["media_id"][0].as_py())
+
+
+def _examine_picture(workshop: Workshop, job: Job, outcome: Outcome, picture: Picture) -> None:
+    task = outcome.task
+    # Cards reuse their file names, so a path holds the same picture only if it has the same pixels.
+    if picture.pixels_key and task.earlier and task.earlier != outcome.media_id:
+        before = workshop.store.fetch("media", [task.earlier], ["pixels_key"])["pixels_key"].to_pylist()
+        if before == [picture.pixels_key]:
+            outcome.alias, outcome.media_id = outcome.media_id, task.earlier
+    said = said_of_whole_file(task.file, picture.metadata)
+    media = _describe_media(job, outcome, picture.metadata)
+    media |= {"pixels_key": picture.pixels_key, "listed_side": said.side, "listed_species": said.species}
+    outcome.is_reread = task.corrects and has_boxes(job, task.file) and not job.enrolling
+    if job.enrolling or outcome.is_reread or not outcome.is_correction:
+        coat_sightings(workshop, job, outcome, picture)
 
 
 def _describe_media(job: Job, outcome: Outcome, metadata: CameraMetadata) -> Row:

@@ -1,133 +1,118 @@
-"""The rows of measurement tables as tasks. People edit a table and save the next survey over it, so a row is known
-neither by its line nor by its exact values."""
+"""The rows of measurement tables as tasks. People edit a table, copy it and save the next survey over it, so a row is
+known neither by its line nor by its exact values."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
-from wildprint.connectors.measurements import read_measurements
+from wildprint.connectors.measurements import MeasuredPrint, read_measurements
+from wildprint.connectors.sources.listings import TRAIL_KEY_DIGITS
 from wildprint.connectors.store.store import Store
-from wildprint.pipeline.ingest.work import Row, Task
-from wildprint.schemas.keys import content_key, key_of
+from wildprint.pipeline.ingest.row_pairing import SELF_EVIDENT, TableRow, Version, pair_rows
+from wildprint.pipeline.ingest.work import Task
+from wildprint.schemas.keys import key_of
 from wildprint.schemas.records import Label, MediaFile
 
-# An edited row keeps this share of its values, to three digits. Two prints of one foot may share a few by chance.
-SHARE_KEPT = 2 / 3
-FEWEST_KEPT = 8
-FEWEST_KEPT_AMONG_UNCHANGED = 2  # where most rows are as they were, the table is plainly no other survey's
-
-# The prints of this table, and of any with which it shares a row.
-_EARLIER = r"""
-WITH listed AS (
-    SELECT media_id, regexp_replace(path, '#\d+$', '') AS source
-    FROM stored.files SEMI JOIN (FROM stored.media WHERE kind = 'measurements') USING (media_id)
-)
-SELECT media_id, trail, measurements FROM stored.sightings JOIN stored.traces USING (sighting_id)
-WHERE media_id IN (
-    SELECT media_id FROM listed
-    WHERE source = $table OR source IN (SELECT source FROM listed WHERE media_id IN (SELECT unnest($keys)))
-)
+_ROWS = """
+SELECT media_id, path, trail, measurements FROM stored.traces JOIN stored.sightings USING (sighting_id)
+SEMI JOIN (FROM stored.media WHERE kind = 'measurements') USING (media_id)
 ORDER BY media_id
 """
 
-Cells = dict[str, str]
+_VERSIONS = r"""
+SELECT regexp_replace(path, '#\d+$', '') AS source, modified_ns, list(DISTINCT media_id) AS ids
+FROM stored.files SEMI JOIN (FROM stored.media WHERE kind = 'measurements') USING (media_id)
+GROUP BY ALL ORDER BY ALL
+"""
 
 
 def measured_tasks(table: Path) -> list[Task]:
-    tasks = []
-    for row in read_measurements(table):
-        # Tables reuse trail names from one animal, and one survey, to the next.
-        trail = row.trail and "/".join(filter(None, (str(table), row.individual, row.trail)))
+    """As if the project had none of its prints."""
+    found, rows = table.stat(), read_measurements(table)
+    content, tasks = key_of(rows), []
+    for row in rows:
+        trail = row.trail and f"{_trail_name(row)} #{content[:TRAIL_KEY_DIGITS]}"
         label = Label(individual=row.individual, side=row.side)
-        # A row has no age of its own, so its content stands in: an edited table redoes only the edited rows.
-        age = int(key_of(row.values), 16) >> 1
-        file = MediaFile(f"{table}#{row.line}", len(row.values), age, trail=trail, labels=(label,))
-        tasks.append(Task(file, measurements=row.values))
+        file = MediaFile(
+            f"{table}#{row.line}",
+            found.st_size,
+            found.st_mtime_ns,
+            station=row.station,
+            trail=trail,
+            captured_at=row.captured_at,
+            labels=(label,),
+        )
+        # Two prints may well have the same few measurements.
+        row_id = key_of(sorted(row.values.items())) if len(row.values) >= SELF_EVIDENT else key_of(content, row.line)
+        tasks.append(Task(file, measurements=row.values, row_id=row_id))
     return tasks
 
 
-def row_key(measurements: dict[str, float]) -> str:
-    return content_key(repr(sorted(measurements.items())).encode())
+def _trail_name(row: MeasuredPrint) -> str:
+    """Tables reuse a trail's name for other animals and on other days. The views part those that have times."""
+    day = None if row.captured_at or not row.day else row.day.isoformat()
+    return "/".join(filter(None, (row.individual, day, row.trail)))
 
 
 def tied_to_earlier_rows(store: Store, listed: Sequence[Task], new: Sequence[Task]) -> list[Task]:
-    """The new tasks, in which each row of a table names the stored print that it revises, and its stored trail."""
-    tables: dict[str, list[Task]] = {_table(task): [] for task in new if task.measurements}
+    """The new tasks, in which each row of a table has the id and trail of the stored print that it is, if any."""
+    tables: dict[str, list[Task]] = {_table(task): [] for task in new if task.row_id}
+    if not tables:
+        return list(new)
     for task in listed:
-        if task.measurements and _table(task) in tables:
+        if task.row_id and _table(task) in tables:
             tables[_table(task)].append(task)
-    tied = {task.file.path: task for table, rows in tables.items() for task in _tied(store, table, rows)}
-    return [tied.get(task.file.path, task) for task in new]
+    known = {row["media_id"]: _row(row["path"], row["trail"], dict(row["measurements"])) for row in store.rows(_ROWS)}
+    versions = [Version(row["source"], row["modified_ns"], set(row["ids"])) for row in store.rows(_VERSIONS)]
+
+    wanted, tied = {task.file.path for task in new}, []
+    for table, tasks in sorted(tables.items(), key=lambda item: item[1][0].file.modified_ns):
+        tasks = list(_tied(tasks, known, versions))
+        versions.append(Version(table, tasks[0].file.modified_ns, {str(task.row_id) for task in tasks}))
+        known |= {str(task.row_id): _row_of(task) for task in tasks if task.corrects or task.row_id not in known}
+        tied += [task for task in tasks if task.file.path in wanted]
+    return [task for task in new if not task.row_id] + tied
+
+
+def _tied(tasks: list[Task], known: dict[str, TableRow], versions: list[Version]) -> Iterator[Task]:
+    ids = pair_rows([*map(_row_of, tasks)], known, versions)
+    correctable = _correctable(tasks[0], set(ids.values()), versions)
+    trails = _continued_trails((tasks[at].file.trail, known[key].trail) for at, key in ids.items())
+    for at, task in enumerate(tasks):
+        file, key = replace(task.file, trail=trails.get(task.file.trail, task.file.trail)), ids.get(at)
+        yield replace(task, file=file, row_id=key or task.row_id, earlier=key, corrects=key in correctable)
+
+
+def _correctable(task: Task, paired: set[str], versions: list[Version]) -> set[str]:
+    """The prints of which the task's table is the latest word: neither an old copy nor an excerpt."""
+    earlier: set[str] = set()
+    later: set[str] = set()
+    for source, modified_ns, ids in versions:
+        if source != _table(task) and modified_ns > task.file.modified_ns and 2 * len(ids) > len(paired):
+            later |= ids
+        elif source == _table(task) or 2 * len(ids & paired) > len(ids):
+            earlier |= ids
+    return earlier - later
+
+
+def _continued_trails(pairs: Iterable[tuple[str | None, str | None]]) -> dict[str | None, str]:
+    """For each of a table's trails, the stored trail of the same name that most of its prints are on."""
+    votes: dict[str | None, Counter[str]] = defaultdict(Counter)
+    for listed, stored in pairs:
+        if listed and stored and listed.rpartition(" #")[0] == stored.rpartition(" #")[0]:
+            votes[listed][stored] += 1
+    return {listed: stored.most_common(1)[0][0] for listed, stored in votes.items()}
 
 
 def _table(task: Task) -> str:
     return task.file.path.rpartition("#")[0]
 
 
-def _tied(store: Store, table: str, tasks: list[Task]) -> Iterator[Task]:
-    keys = [row_key(task.measurements or {}) for task in tasks]
-    earlier = {row_key(dict(row["measurements"])): row for row in store.rows(_EARLIER, {"table": table, "keys": keys})}
-    prints = {at: earlier[key] for at, key in enumerate(keys) if key in earlier}
-    fewest = FEWEST_KEPT_AMONG_UNCHANGED if 2 * len(prints) > len(tasks) else FEWEST_KEPT
-    gone = [earlier[key] for key in sorted(earlier.keys() - keys)]
-    edited = _edited(table, tasks, [at for at in range(len(tasks)) if at not in prints], gone, fewest)
-    prints |= edited
-
-    trails = {tasks[at].file.trail: row["trail"] for at, row in prints.items() if _on_trail(table, tasks[at], row)}
-    taken = {row["trail"] for row in earlier.values()}
-    for at, task in enumerate(tasks):
-        if (trail := task.file.trail) and trail not in trails:
-            numbered = (trail.replace(table, f"{table} ({number})", 1) for number in count(2))
-            trails[trail] = next(name for name in numbered if name not in taken) if trail in taken else trail
-        was_edited = at in edited or (at in prints and prints[at]["media_id"] != keys[at])
-        revises = prints[at]["media_id"] if was_edited else None
-        yield replace(task, file=replace(task.file, trail=trails.get(trail)), revises=revises)
+def _row_of(task: Task) -> TableRow:
+    return _row(task.file.path, task.file.trail, task.measurements or {})
 
 
-def _on_trail(table: str, task: Task, stored: Row) -> bool:
-    """Whether the two have one trail's name, or none, whatever their tables are called."""
-    trail = task.file.trail
-    return (stored["trail"] or "").endswith(trail.removeprefix(table)) if trail else stored["trail"] is None
-
-
-def _edited(table: str, tasks: list[Task], unknown: list[int], gone: list[Row], fewest: int) -> dict[int, Row]:
-    """Pairs unknown rows, by position, with the stored prints that have left the table."""
-    if not (unknown and gone):
-        return {}
-    now, before = [_cells(task.measurements or {}) for task in tasks], [_cells(dict(r["measurements"])) for r in gone]
-    often = Counter(cell for cells in now for cell in cells.items())
-    constant = {name for (name, _), rows in often.items() if rows > max(1, len(now) / 2)}
-    names = sorted(set().union(*now) & set().union(*before) - constant)
-
-    # Only rows that agree on a whole band of columns are compared, which keeps large tables quick.
-    by_band = defaultdict(list)
-    for number, cells in enumerate(before):
-        for band in _bands(cells, names):
-            by_band[band].append(number)
-    pairs = []
-    for at in unknown:
-        for number in {number for band in _bands(now[at], names) for number in by_band.get(band, ())}:
-            same = [
-                now[at][name] == before[number][name] for name in names if name in now[at] and name in before[number]
-            ]
-            if sum(same) >= max(fewest, SHARE_KEPT * len(same)) and _on_trail(table, tasks[at], gone[number]):
-                pairs.append((-sum(same), at, number))
-    paired: dict[int, Row] = {}
-    free = dict(enumerate(gone))
-    for _, at, number in sorted(pairs):
-        if at not in paired and number in free:
-            paired[at] = free.pop(number)
-    return paired
-
-
-def _cells(measurements: dict[str, float]) -> Cells:
-    return {name: f"{value:.3g}" for name, value in measurements.items()}
-
-
-def _bands(cells: Cells, names: list[str]) -> Iterator[tuple[object, ...]]:
-    width = min(max(len(names) // 3, 1), 4)
-    for start in range(0, len(names) - width + 1, width):
-        if any(values := [cells.get(name) for name in names[start : start + width]]):
-            yield start, *values
+def _row(path: str, trail: str | None, values: dict[str, float]) -> TableRow:
+    name = trail and trail.rpartition(" #")[0].rpartition("/")[2]
+    return TableRow(path.rpartition("#")[2], trail, name, values)

@@ -8,7 +8,7 @@ from wildprint.schemas.keys import key_of
 from wildprint.schemas.records import CameraMetadata, MediaFile
 
 # The folders that cameras make on a card (DCIM/100RECNX, DCIM/101RECNX) say nothing about which camera it was.
-_CARD_FOLDERS = re.compile(r"(?i:/DCIM(/[^/]+)?)$|/[1-9]\d\d[A-Z_][A-Z0-9_]{4}$")
+CARD_FOLDERS = r"(?i:/DCIM(/[^/]+)?)$|/[1-9]\d\d[A-Z_][A-Z0-9_]{4}$"
 
 
 def camera_row(file: MediaFile, metadata: CameraMetadata) -> Row:
@@ -16,8 +16,13 @@ def camera_row(file: MediaFile, metadata: CameraMetadata) -> Row:
         "listed_station": file.station or metadata.station,
         "listed_camera": file.camera or (None if metadata.serial else metadata.camera),
         "serial": metadata.serial,
-        "folder": _CARD_FOLDERS.sub("", file.path.rpartition("/")[0]),
+        "folder": re.sub(CARD_FOLDERS, "", file.path.rpartition("/")[0]),
     }
+    return keyed_camera(facts)
+
+
+def keyed_camera(facts: Row) -> Row:
+    facts = {name: facts[name] for name in ("listed_station", "listed_camera", "serial", "folder")}
     return {"camera_key": key_of(*facts.values()), **facts}
 
 
@@ -30,6 +35,7 @@ def media_row(file: MediaFile, metadata: CameraMetadata, camera: Row) -> Row:
         "trail": file.trail,
         "camera_time": time and time.replace(tzinfo=None),
         "utc_offset_s": None if offset is None else int(offset.total_seconds()),
+        "time_is_listed": file.captured_at is not None,
         "kind": kind_of(file.path),
         "size": file.size,
         "width": metadata.width,

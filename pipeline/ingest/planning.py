@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from wildprint.connectors.pictures import read_metadata
 from wildprint.connectors.sources import kind_of
+from wildprint.pipeline.ingest.coat_sightings import has_boxes
 from wildprint.pipeline.ingest.origin import camera_row, media_row, sequence_key
 from wildprint.pipeline.ingest.work import Job, Neighbour, Row, Task
 from wildprint.pipeline.workshop import Workshop, in_parallel
@@ -46,7 +47,7 @@ QUALIFY NOT is_listed
 
 def needs_background(workshop: Workshop, job: Job, task: Task) -> bool:
     file = task.file
-    located = job.cropped or file.detected or any(label.box for label in file.labels) or workshop.settings.detector
+    located = has_boxes(job, file) or workshop.settings.detector
     return not (located or file.problem or task.measurements) and kind_of(file.path) == "photo"
 
 

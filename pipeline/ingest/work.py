@@ -52,7 +52,10 @@ class Task:
     background: str | None = None  # a digest of the neighbours
     redo: Row | None = None  # the stored media row, where it is taken up again with another background
     measurements: dict[str, float] | None = None  # where the "file" is one row of a measurement table
-    revises: str | None = None  # the stored media id of such a row, where its values have been edited
+    row_id: str | None = None  # the media id of such a row
+    earlier: str | None = None  # the media that this path held when it was last read
+    corrects: bool = False  # something else is said of the file than was then
+    other_species: frozenset[str] = frozenset()  # those of its labels' species that are surely not the project's
 
 
 @dataclass(slots=True)
@@ -76,3 +79,10 @@ class Outcome:
     media: Row | None = None  # None for a reject, and for content that is stored already
     thumbnail: bytes | None = None
     sightings: list[Sighting] = field(default_factory=list)
+    alias: str | None = None  # the file's content, where that is its stored picture under other metadata
+    is_reread: bool = False  # the sightings take the place of the stored ones
+
+    @property
+    def is_correction(self) -> bool:
+        task = self.task
+        return self.media is not None and self.media_id == task.earlier and (task.corrects or self.alias is not None)

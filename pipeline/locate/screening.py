@@ -4,13 +4,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from wildprint.pipeline.coats.coat import Coat
 from wildprint.schemas.records import View
 
 LEAST_LIKENESS = {"side": 0.53, "top": 0.28}  # backs look less alike than flanks, and less like any other species
 DOUBT = 0.11  # taken off that for one confirmed sighting, half as much for two, and so on
 SHARE_OF_TYPICAL = 0.72
 NEAREST_HANDICAP = 0.12  # the nearest of many is near by chance
+
+OTHER_SPECIES = "other species"
 
 LEAST_SIDE = 40  # pixels, of a square with the box's area
 JUDGING_SIDE = 64
@@ -45,11 +46,11 @@ class SpeciesGate:
         )
 
 
-def unfit(coat: Coat, width: float, height: float) -> str | None:
+def unfit(its_detail: float, width: float, height: float) -> str | None:
     """Why nobody could identify this picture, whose box is `width` by `height` pixels in the original; or None."""
     if width * height < LEAST_SIDE**2:
         return "too small"
-    if detail(coat.image) < LEAST_DETAIL:
+    if its_detail < LEAST_DETAIL:
         return "too blurred"
     return None
 

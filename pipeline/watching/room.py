@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from wildprint.connectors.feeds import Arrival
+from wildprint.pipeline.ingest.work import Task
 from wildprint.pipeline.watching.readiness import Look
 
 CAPACITY = 8192
@@ -20,7 +21,7 @@ class Entry:
     arrived: float
     changed: float
     due: float = 0.0  # for the next look
-    is_new: bool = False  # found not to be on record
+    task: Task | None = None  # once it is found not to be on record
     look: Look | None = None
 
     @property

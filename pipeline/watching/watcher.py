@@ -15,6 +15,7 @@ from wildprint.connectors.feeds.feed import LONGEST_RECONNECT_S, back_off_s
 from wildprint.connectors.sources import kind_of
 from wildprint.connectors.store.notes import Note, read_notes
 from wildprint.pipeline.catalog.references import current_catalog
+from wildprint.pipeline.ingest.homes import move_to_better_homes
 from wildprint.pipeline.ingest.listing import new_tasks
 from wildprint.pipeline.ingest.work import Job, Task, new_run_id
 from wildprint.pipeline.running import begin_run, process, runner_for
@@ -33,8 +34,9 @@ SOONEST_LOOK_S, LATEST_LOOK_S = 0.1, 2.0
 TICK_S = 0.5
 
 _COMMITTED = """
-SELECT path, reason, settled, (SELECT count(*) FROM stored.sightings WHERE commit_number > $since AND run_id = $run)
-    AS sightings
+SELECT
+    path, media_id, reason, settled,
+    (SELECT count(*) FROM stored.sightings WHERE commit_number > $since AND run_id = $run) AS sightings
 FROM stored.files WHERE commit_number > $since AND run_id = $run
 """
 
@@ -126,15 +128,15 @@ class Watcher:
 
     def _take(self, entries: list[Entry]) -> None:
         workshop = workshop_for(self.job.project)
-        if unchecked := [entry for entry in entries if not entry.is_new or self.problem]:
+        if unchecked := [entry for entry in entries if not entry.task or self.problem]:
             new = new_tasks(workshop.store, self.job, [Task(entry.arrival.file) for entry in unchecked])
-            new_paths = {task.file.path for task in new}
+            by_path = {task.file.path: task for task in new}
             for entry in unchecked:
-                entry.is_new = entry.path in new_paths
-                if not entry.is_new:
+                entry.task = by_path.get(entry.path)
+                if not entry.task:
                     self.room.release([entry], done=not entry.arrival.file.problem)
         # In the order of their names, a camera's frames find their backgrounds stored. None waits long for that.
-        entries = sorted((one for one in entries if one.is_new), key=lambda one: (one.arrived // 60, one.path))
+        entries = sorted((one for one in entries if one.task), key=lambda one: (one.arrived // 60, one.path))
         ready: dict[Entry, Task] = {}
         while entries and len(ready) < self._batch_size:
             some, entries = entries[: self._batch_size - len(ready)], entries[self._batch_size - len(ready) :]
@@ -162,7 +164,9 @@ class Watcher:
         elif not look.ready and quiet_s < STALLED_VIDEO_PATIENCES * self._patience_s and is_stalled_video(found):
             entry.due = now + self._patience_s
         else:
-            return Task(replace(listed, size=found.size, modified_ns=found.modified_ns, problem=found.problem))
+            assert entry.task is not None
+            file = replace(listed, size=found.size, modified_ns=found.modified_ns, problem=found.problem)
+            return replace(entry.task, file=file)
         return None
 
     def _process(self, tasks: list[Task]) -> None:
@@ -186,6 +190,9 @@ class Watcher:
         since = workshop.store.log.head().number
         self._process(tasks)
         rows = workshop.store.rows(_COMMITTED, {"since": since, "run": self.job.run_id})
+        read = {row["path"]: row["media_id"] for row in rows if row["media_id"]}
+        if read.keys() - workshop.store.fetch("media", read.values(), ["path"])["path"].to_pylist():  # some are copies
+            move_to_better_homes(workshop.store)
         settled = {row["path"] for row in rows if row["settled"]}
         self.room.release([entry for entry in ready if entry.path in settled], done=True)
         self.room.release([entry for entry in ready if entry.path not in settled], done=False)

@@ -61,7 +61,7 @@ SELECT
     any_value(action) AS action,
     any_value(made_by) AS made_by,
     any_value(made_at) AS made_at,
-    min(animal) AS individual,
+    if(min(animal) = max(animal), min(animal), NULL) AS individual,
     min(value) AS value,
     coalesce(list(DISTINCT sighting_id ORDER BY sighting_id) FILTER (sighting_id IS NOT NULL), []) AS sighting_ids,
     commit_number IN (FROM derived.undone) AS undone

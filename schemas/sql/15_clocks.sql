@@ -16,6 +16,10 @@ SELECT
     ) AS camera
 FROM stored.cameras;
 
+-- How far up the folder's path a deployment's camera is named; null where it is not.
+CREATE MACRO IF NOT EXISTS derived.folder_remoteness(folder, camera) AS
+nullif(strpos(reverse(lower(folder) || '/'), reverse('/' || lower(trim(camera, '/')) || '/')), 0);
+
 -- The deployments that name a camera most exactly: by its own name, its serial number, or the nearest folder.
 CREATE VIEW IF NOT EXISTS derived.camera_deployments AS
 SELECT
@@ -26,7 +30,7 @@ SELECT
         WHEN lower(c.listed_camera) THEN 0
         WHEN lower(c.serial) THEN 1
         WHEN lower(c.listed_station) THEN 2
-        ELSE 2 + nullif(strpos(reverse(lower(c.folder) || '/'), reverse('/' || lower(trim(d.camera, '/')) || '/')), 0)
+        ELSE 2 + derived.folder_remoteness(c.folder, d.camera)
     END AS remoteness
 FROM stored.cameras c, deployments d
 WHERE remoteness IS NOT NULL

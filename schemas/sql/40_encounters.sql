@@ -23,7 +23,8 @@ WITH breaks AS (
         tick,
         moment - lag(moment) OVER in_time AS gap_ms,
         coalesce(gap_ms > 1000 * stored.encounter_gap_s(), true) AS opens_visit,
-        opens_visit OR animals <> lag(animals) OVER in_time OR (animals > 1 AND gap_ms > 10000) AS opens_stretch
+        opens_visit OR gap_ms > 10000 AS opens_burst,
+        opens_visit OR animals <> lag(animals) OVER in_time OR (animals > 1 AND opens_burst) AS opens_stretch
     FROM derived.placed
     WINDOW in_time AS (PARTITION BY place ORDER BY moment, animals)
     QUALIFY opens_stretch OR gap_ms > 0
@@ -31,7 +32,8 @@ WITH breaks AS (
 SELECT
     tick,
     last_value(if(opens_visit, tick, NULL) IGNORE NULLS) OVER so_far AS visit,
-    last_value(if(opens_stretch, tick, NULL) IGNORE NULLS) OVER so_far AS stretch
+    last_value(if(opens_stretch, tick, NULL) IGNORE NULLS) OVER so_far AS stretch,
+    last_value(if(opens_burst, tick, NULL) IGNORE NULLS) OVER so_far AS burst
 FROM breaks
 WINDOW so_far AS (PARTITION BY place ORDER BY moment, animals ROWS UNBOUNDED PRECEDING);
 
@@ -45,11 +47,12 @@ SELECT
         WHEN own_status IN ('new', 'review') AND looked_new THEN ''
         WHEN own_status = 'review' AND chance >= 0.5 THEN candidate
     END AS leaning,
-    hash(track, own_individual, has_exclusions, leaning, if(leaning IS NULL, 0, catalog_commit)) AS piece
+    own_status = 'review' AND candidate IS NOT NULL AND detail >= 0.5 AND width * height >= 100 * 100 AS is_clear,
+    hash(track, burst, camera, own_individual, has_exclusions, leaning, if(leaning IS NULL, 0, catalog_commit)) AS piece
 FROM derived.placed JOIN derived.ticks USING (tick);
 
 -- Where a track has one named animal, its other pieces take that name, unless they were ranked against that animal
--- and leaned elsewhere. An encounter is one named animal's pieces of a visit, or else the rest of a track.
+-- and leaned elsewhere, or are in a doubtful burst. An encounter is one named animal's pieces of a visit, or else the rest of a track.
 CREATE VIEW derived.pieces AS
 WITH
     pieces AS (
@@ -58,6 +61,9 @@ WITH
             any_value(visit) AS visit,
             any_value(scene) AS scene,
             any_value(track) AS track,
+            any_value(burst) AS burst,
+            any_value(hash(camera)) AS camera,
+            max(catalog_commit) FILTER (is_clear) AS clear_at,
             any_value(own_individual) AS own_individual,
             bool_or(has_exclusions) AS has_exclusions,
             any_value(leaning) AS leaning,
@@ -84,18 +90,29 @@ WITH
         GROUP BY scene, own_individual HAVING min(track) <> max(track)
     ),
     tracks AS (
-        SELECT track, min(own_individual) AS sole FROM pieces ANTI JOIN crossed USING (scene)
+        SELECT track, min(own_individual) AS sole, list(camera) AS cameras
+        FROM pieces ANTI JOIN crossed USING (scene) WHERE own_individual IS NOT NULL
         GROUP BY track HAVING sole = max(own_individual)
+    ),
+    -- A camera that knew the animal has a clear picture, and nothing in the burst looks like it: another may follow it.
+    doubtful AS (
+        SELECT track, burst, true AS is_doubtful
+        FROM pieces JOIN tracks USING (track) JOIN derived.known k ON k.individual = sole
+        GROUP BY track, burst
+        HAVING bool_or(clear_at >= known_since AND list_contains(cameras, camera))
+            AND bool_or(coalesce(own_individual, candidate) = sole AND chance >= 0.2) IS NOT true
     )
 SELECT
     pieces.*,
     CASE
         WHEN own_individual IS NOT NULL THEN own_individual
-        WHEN has_exclusions OR (leaning <> sole AND known_since <= catalog_commit) THEN NULL
+        WHEN has_exclusions OR is_doubtful OR (leaning <> sole AND known_since <= catalog_commit) THEN NULL
         ELSE sole
     END AS name,
     if(name IS NULL, track, hash(visit, name)) AS encounter
-FROM pieces LEFT JOIN (tracks JOIN derived.known k ON k.individual = sole) USING (track);
+FROM pieces
+LEFT JOIN (tracks JOIN derived.known k ON k.individual = sole) USING (track)
+LEFT JOIN doubtful USING (track, burst);
 
 CREATE VIEW sightings AS
 SELECT

@@ -8,6 +8,7 @@ import pyarrow as pa
 from wildprint.connectors.store.store import Store
 from wildprint.pipeline.catalog.references import current_catalog
 from wildprint.pipeline.catalog.reprocessing import Progress
+from wildprint.pipeline.ingest.homes import move_to_better_homes
 from wildprint.pipeline.ingest.listing import listed_tasks, tasks_to_do
 from wildprint.pipeline.ingest.work import Job
 from wildprint.pipeline.running import begin_run, process, runner_for
@@ -23,6 +24,7 @@ FROM (
         $listed::BIGINT AS listed,
         count(*) AS files,
         count(reason) AS rejected,
+        count(*) FILTER (corrected) AS corrected,
         count(*) FILTER (NOT settled) AS to_retry
     FROM stored.files WHERE run_id = $run
 ), (
@@ -66,6 +68,8 @@ def ingest(job: Job, sources: Sequence[str], detections: Path | None, beam_optio
             # The log is the one thing that tells of progress on every runner.
             with polling(lambda: show(activity, _files_on_record(store) - before, len(tasks))):
                 process(job, tasks, beam_options)
+        move_to_better_homes(store)
+        if tasks:
             if job.enrolling:
                 show("Describing references", 0, None)
                 current_catalog(workshop)

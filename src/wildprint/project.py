@@ -116,10 +116,12 @@ class Project:
         store = self._store()
         if table is not None:
             from wildprint.connectors.deployments import read_deployments
+            from wildprint.pipeline.ingest.homes import move_to_better_homes
 
             rows = map(asdict, read_deployments(Path(table)))
             with store.transaction() as transaction:
                 transaction.replace("deployments", rows)
+            move_to_better_homes(store)
         return store.query("FROM deployments ORDER BY deployment_id")
 
     def train_prints(self, outlines: Location) -> "pa.Table":

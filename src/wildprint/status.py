@@ -34,6 +34,13 @@ SELECT count(*) AS files FROM (
 ) WHERE NOT settled
 """
 
+_UNPLACED = """
+SELECT DISTINCT camera FROM media
+WHERE deployment_id IS NULL AND camera_time IS NOT NULL
+    AND run_id NOT IN (SELECT run_id FROM stored.runs WHERE command = 'enroll')
+ORDER BY 1
+"""
+
 # With no watch running, cards come in by hand, so cameras are compared with each other and not with today.
 _SILENT = f"""
 WITH
@@ -104,11 +111,19 @@ def _cameras(store: Store) -> Iterator[Line]:
     if zoneless := sum(camera["zone_unknown"] for camera in cameras):
         fix = "set one with `wildprint init --timezone` or `wildprint deployments`"
         yield Line("time zone", f"unknown for {counted(zoneless, 'camera')}, so captured_at is empty; {fix}", True)
+    if store.rows("FROM deployments LIMIT 1") and (unplaced := cameras_without_deployment(store)):
+        yield Line("deployments", unplaced, True)
     doubted = [camera for camera in cameras if camera["clock_doubt"]]
     for camera in doubted[:WARNINGS_OF_A_KIND]:
         yield Line("clock", f"camera {camera['camera']} at {camera['station']} {camera['clock_doubt']}", True)
     if len(doubted) > WARNINGS_OF_A_KIND:
         yield Line("clock", f"{len(doubted) - WARNINGS_OF_A_KIND} more; see the view `cameras`", True)
+
+
+def cameras_without_deployment(store: Store) -> str | None:
+    """A sentence that names them, if there are any."""
+    names = store.query(_UNPLACED)["camera"].to_pylist()
+    return f"no deployment names {counted(len(names), 'camera')}: {', '.join(names[:20])}" if names else None
 
 
 def _backlog(store: Store) -> Iterator[Line]:

@@ -40,7 +40,7 @@ def test_the_python_examples_run(beside_the_demo):
     examples = "\n".join(fenced(DOCS / "reference" / "python.md", "python"))
     result = subprocess.run([sys.executable, "-c", examples], cwd=beside_the_demo, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    assert all(shown in result.stdout for shown in ("Asha", "Saltlick", "a new animal in"))
+    assert all(shown in result.stdout for shown in ("Asha", "Saltlick", "an unknown animal in"))
 
 
 def test_the_survey_guide_runs(beside_the_demo):

@@ -11,9 +11,8 @@ from hypothesis import strategies as st
 
 from tests.locate.needs import model
 from tests.needs import data
-from wildprint.pipeline.coats.coat import Coat
 from wildprint.pipeline.locate.appraise import Appraiser, appraiser_for
-from wildprint.pipeline.locate.screening import SpeciesGate, unfit
+from wildprint.pipeline.locate.screening import SpeciesGate, detail, unfit
 from wildprint.pipeline.simulate.coats import photograph, simulated_coat
 
 
@@ -62,7 +61,7 @@ def test_threads_and_order_change_nothing(appraiser):
 def test_a_blank_sliver_is_appraised_and_unfit(appraiser, shape):
     coat = appraiser.appraise(np.zeros(shape, np.uint8))
     assert np.linalg.norm(coat.embedding) == pytest.approx(1)
-    assert unfit(coat, 500, 500) == "too blurred"
+    assert unfit(detail(coat.image), 500, 500) == "too blurred"
 
 
 def test_five_tigers_teach_the_gate(appraiser):
@@ -95,7 +94,7 @@ def test_nothing_is_set_aside_without_a_catalog_or_a_model():
 @pytest.mark.parametrize("species", ["tiger", "deer"])
 def test_only_small_or_blurred_pictures_are_unfit(species):
     image = photograph(1, 0, species=species)
-    assert unfit(Coat(image), 400, 250) is None
-    assert unfit(Coat(image // 6), 400, 250) is None
-    assert unfit(Coat(image), 40, 25) == "too small"
-    assert unfit(Coat(cv2.GaussianBlur(image, (0, 0), 14)), 400, 250) == "too blurred"
+    assert unfit(detail(image), 400, 250) is None
+    assert unfit(detail(image // 6), 400, 250) is None
+    assert unfit(detail(image), 40, 25) == "too small"
+    assert unfit(detail(cv2.GaussianBlur(image, (0, 0), 14)), 400, 250) == "too blurred"

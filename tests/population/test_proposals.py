@@ -122,7 +122,7 @@ def test_trails_are_grouped_by_their_measurements(project, tmp_path):
     ]
     project.run(listing(tmp_path / "prints.csv", prints))
     refresh_proposals(workshop_for(project.path))
-    groups = rows(project, "SELECT list(trail[-3:]) FROM sightings JOIN media USING (media_id) GROUP BY proposal")
+    groups = rows(project, "SELECT list(trail[:3]) FROM sightings JOIN media USING (media_id) GROUP BY proposal")
     assert sorted(sorted(set(trails)) for (trails,) in groups) == [[f"{foot}-0", f"{foot}-1"] for foot in range(6)]
 
 

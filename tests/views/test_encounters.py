@@ -15,6 +15,7 @@ FROM sightings JOIN encounters e USING (encounter_id) WHERE path NOT IN ('A', 'B
 GROUP BY encounter_id, e.status, e.individual ORDER BY 1
 """
 FACING = [{"camera": camera, "station": "River"} for camera in ("north", "south")]
+CLEAR = {"animal": "B", "probability": 0.1, "detail": 0.8, "width": 400, "height": 250}
 
 
 def pair(name, seconds, left=None, right=None):
@@ -28,6 +29,24 @@ CASES = {
     "one good frame names the visit, across bursts": (
         [seen("a", 0), seen("b", 1, "matched", "A"), seen("c", 90)],
         [("a b c", "matched", "A")],
+    ),
+    "after a pause, a clear picture that is nothing like the named animal is asked about": (
+        [seen("a", 0, "matched", "A"), seen("b", 1, **CLEAR), seen("c", 90, **CLEAR), seen("d", 91)],
+        [("a b", "matched", "A"), ("c d", "review", None)],
+    ),
+    "after a pause, the name holds for a blurred or small picture, and for a burst that is somewhat like it": (
+        [
+            seen("a", 0, "matched", "A"),
+            seen("b", 30, **CLEAR | {"detail": 0.3}),
+            seen("c", 60, **CLEAR | {"width": 20}),
+            seen("d", 90, **CLEAR),
+            seen("e", 91, **CLEAR | {"animal": "A", "probability": 0.3}),
+        ],
+        [("a b c d e", "matched", "A")],
+    ),
+    "a facing camera whose clock lags sees the other flank, which proves nothing": (
+        [seen("a", 0, "matched", "A", camera="north"), seen("b", 40, camera="south", **CLEAR)],
+        [("a b", "matched", "A")],
     ),
     "a long gap starts another visit": (
         [seen("a", 0, "matched", "A"), seen("b", 121)],

@@ -1,6 +1,6 @@
 """Decisions without a browser."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -35,11 +35,19 @@ def decide(
     restore ID...               take these back from those set aside
     undo [DECISION_ID]          the last decision by default
     """
-    made = Project(project).decide(action, *arguments or (), name=name, by=by).to_pylist()[0]
-    sightings = made["sighting_ids"] and counted(len(made["sighting_ids"]), "sighting")
-    details = ", ".join(filter(None, (made["individual"], made["value"], sightings)))
-    print(printable(f"Decision {made['decision_id']}: {made['action']} ({details})"))
+    opened = Project(project)
+    made = opened.decide(action, *arguments or (), name=name, by=by).to_pylist()[0]
+    print(_described(made))
+    if made["action"] == "undo":
+        undone = opened.sql("FROM decisions WHERE decision_id = ?", [int(made["value"])]).to_pylist()[0]
+        say(f"Taken back: {_described(undone)}")
     if made["action"] in ("new", "split", "pick"):
         say("`wildprint reprocess` takes this into account for the other sightings.")
     if made["action"] != "undo":
         say(f"To take it back: wildprint decide {project} undo {made['decision_id']}")
+
+
+def _described(decision: dict[str, Any]) -> str:
+    sightings = decision["sighting_ids"] and counted(len(decision["sighting_ids"]), "sighting")
+    details = ", ".join(filter(None, (decision["individual"], decision["value"], sightings)))
+    return printable(f"Decision {decision['decision_id']}: {decision['action']} ({details})")

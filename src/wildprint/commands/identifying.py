@@ -95,7 +95,11 @@ def demo(
 
 def _files(counts: dict[str, Any]) -> str:
     known = counts["listed"] - counts["files"]
-    return counted(counts["files"], "file") + (f" ({known:,} more were known)" if known else "")
+    notes = [
+        counts["corrected"] and f"{counts['corrected']:,} stored before, and now brought up to date",
+        known and f"{known:,} more were known",
+    ]
+    return counted(counts["files"], "file") + (f" ({'; '.join(filter(None, notes))})" if any(notes) else "")
 
 
 def _list_rejects(project: Project, counts: dict[str, Any]) -> None:

@@ -49,13 +49,13 @@ def deployments(
     table: Annotated[Path | None, typer.Argument(help="A CSV or datapackage.json that replaces them all.")] = None,
 ) -> None:
     """Show or set stations, dates, zones and clock offsets."""
+    from wildprint.connectors.store.store import Store
+    from wildprint.status import cameras_without_deployment
+
     opened = Project(project)
     show(opened.deployments(table))
-    unplaced = opened.sql(
-        "SELECT DISTINCT camera FROM media WHERE deployment_id IS NULL AND camera_time IS NOT NULL ORDER BY 1"
-    )
-    if cameras := unplaced["camera"].to_pylist():
-        say(f"No deployment names {counted(len(cameras), 'camera')}: {', '.join(cameras[:20])}")
+    if unplaced := cameras_without_deployment(Store(opened.path)):
+        say(f"{unplaced[0].upper()}{unplaced[1:]}")
 
 
 def train_prints(
