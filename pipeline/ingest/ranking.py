@@ -30,8 +30,10 @@ def rank(catalog: Catalog, sighting: Sighting, *, even_if_set_aside: bool) -> No
         ranking = catalog.coats.rank(coat)
     candidates = ranking.candidates if ranking else []
     row["call"] = ranking.call if ranking else None
-    row["candidates"] = [(one.reference_id, one.score, one.probability) for one in candidates]
-    row["reference_id"], _, row["probability"] = row["candidates"][0] if candidates else (None, None, None)
+    row["candidates"] = [
+        {"reference_id": one.reference_id, "score": one.score, "probability": one.probability} for one in candidates
+    ]
+    row |= {name: row["candidates"][0][name] if candidates else None for name in ("reference_id", "probability")}
     if row["call"] == "matched":  # its pattern is better evidence than its looks
         row |= {"other_species": False, "unfit": None}
     nothing_to_go_by = coat is not None and not (candidates or catalog.gate.knows_species)

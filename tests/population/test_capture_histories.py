@@ -79,6 +79,14 @@ def test_effort_follows_the_deployments_and_what_lies_outside_is_told(survey, tm
     assert (ridge["Problem1_from"], ridge["Problem1_to"]) == ("2025-02-11 18:00:00", "2025-02-14 00:00:00")
 
 
+def test_a_mistyped_camera_is_told_and_never_becomes_a_station_where_nothing_passed(survey, tmp_path):
+    survey.redeploy(lambda stays: [*stays[:2], stays[2] | {"camera": "WP003"}, stays[3]])
+    warnings = [line["value"] for line in survey.project.status().to_pylist() if line["warning"]]
+    assert "no deployment names 1 camera: WP0003" in warnings
+    with pytest.raises(WildprintError, match="Ridge has no files, and no deployment names the camera WP0003"):
+        survey.project.export("secr", tmp_path / "secr")
+
+
 def test_a_given_grid_is_kept_and_an_open_deployment_needs_a_last_day(survey, tmp_path):
     def change(stays):
         return [

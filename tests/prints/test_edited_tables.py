@@ -146,3 +146,7 @@ def test_corrected_references_and_queries_are_ranked_by_their_new_values(project
     assert rows(project, score) > mistyped
     loaded_afresh = Project(shutil.copytree(project.path, tmp_path / "copy"))
     assert loaded_afresh.reprocess()["ranked"].to_pylist() == [0]
+
+    project.decide("confirm", "a0", *rows(project, "SELECT sighting_id FROM sightings WHERE status <> 'confirmed'")[0])
+    assert project.run(listing(tmp_path / "found.csv", with_typo(found)))["corrected"].to_pylist() == [3]
+    assert rows(project, "SELECT count(*) FROM catalog") == [(21,)]
