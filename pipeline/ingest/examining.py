@@ -4,7 +4,8 @@ import logging
 
 from wildprint.connectors.pictures import Picture, open_picture
 from wildprint.connectors.sources import kind_of, read_bytes
-from wildprint.connectors.store.store import Store
+from wildprint.connectors.store.log import Snapshot
+from wildprint.connectors.store.parts import Parts
 from wildprint.pipeline.ingest.coat_sightings import coat_sightings, has_boxes, said_of_whole_file
 from wildprint.pipeline.ingest.origin import camera_row, media_row, sequence_key
 from wildprint.pipeline.ingest.work import Job, Outcome, Row, Sighting, Task
@@ -19,19 +20,20 @@ logger = logging.getLogger(__name__)
 
 def examine_batch(job: Job, tasks: list[Task]) -> list[Outcome]:
     workshop = workshop_for(job.project)
+    head = workshop.store.log.head()  # once will do, since the commit looks again
 
     def examine_in_hand(task: Task) -> Outcome:
         with workshop.hands.holding(task.file.path):
-            return examine(workshop, job, task)
+            return examine(workshop, job, task, head)
 
     return in_parallel(examine_in_hand, tasks)
 
 
-def examine(workshop: Workshop, job: Job, task: Task) -> Outcome:
+def examine(workshop: Workshop, job: Job, task: Task, head: Snapshot) -> Outcome:
     if task.file.problem:
         return Outcome(task, reason=task.file.problem, settled=False)
     try:
-        return _examine(workshop, job, task)
+        return _examine(workshop, job, task, head)
     except UnusableFile as error:
         # What a capture lacks is often in the calibration file beside it.
         settled = not isinstance(error, UnusableForNow) and kind_of(task.file.path) != "depth"
@@ -46,15 +48,15 @@ def examine(workshop: Workshop, job: Job, task: Task) -> Outcome:
         return Outcome(task, reason=f"could not be processed ({cause})", settled=False)
 
 
-def _examine(workshop: Workshop, job: Job, task: Task) -> Outcome:
-    file, store = task.file, workshop.store
+def _examine(workshop: Workshop, job: Job, task: Task, head: Snapshot) -> Outcome:
+    file, parts = task.file, workshop.store.parts
     data = b"" if task.row_id else read_bytes(file.path)
-    outcome = Outcome(task, task.row_id or _media_id(store, content_key(data)))
+    outcome = Outcome(task, task.row_id or _media_id(parts, head, content_key(data)))
     corrects = task.corrects and outcome.media_id == task.earlier
     if task.redo is not None:
         if outcome.media_id != task.redo["media_id"]:
             raise UnusableFile("it has changed since it was first read")
-    elif not (job.enrolling or corrects) and store.has("media", str(outcome.media_id)):
+    elif not (job.enrolling or corrects) and parts.locate(head, "media", [str(outcome.media_id)]):
         return outcome
 
     if not task.row_id and kind_of(file.path) != "depth":
@@ -71,10 +73,10 @@ def _examine(workshop: Workshop, job: Job, task: Task) -> Outcome:
     return outcome
 
 
-def _media_id(store: Store, content: str) -> str:
-    if not store.has("aliases", content):
+def _media_id(parts: Parts, head: Snapshot, content: str) -> str:
+    if not parts.locate(head, "aliases", [content]):
         return content
-    return str(store.fetch("aliases", [content])["media_id"][0].as_py())
+    return str(parts.fetch(head, "aliases", [content], None)["media_id"][0].as_py())
 
 
 def _examine_picture(workshop: Workshop, job: Job, outcome: Outcome, picture: Picture) -> None:

@@ -80,7 +80,7 @@ def _stand_trial(job: Job, tasks: list[Task]) -> None:
     for task in tasks:
         with suppress(UnusableFile, OSError):
             read_metadata(task.file.path)
-        examine(workshop, job, task)
+        examine(workshop, job, task, workshop.store.log.head())
         print(flush=True)
 
 
