@@ -98,7 +98,7 @@ class Maker:
 
     def _append(self, transaction, ids: list[str], origin: dict, ranking: dict, images: list[bytes] | None) -> None:
         count, shared = len(ids), {"media_id": ids, "size": 500_000, "run_id": "simulated", **origin}
-        animal = {"x": 0.2, "y": 0.3, "w": 0.5, "h": 0.5, "width": 1000, "height": 700}
+        animal = {"x": 0.2, "y": 0.3, "w": 0.5, "h": 0.5, "width": 1000, "height": 700, "detail": 0.8}
         animal |= {
             "kind": "coat",
             "side": "left",

@@ -82,7 +82,10 @@ def process(job: Job, tasks: Sequence[Task], beam_options: Sequence[str] = (), r
     workers = runner.call_up_workers(partial(_prepare_worker, job))
     run = run or (partial(_run_serial, job, runner) if runner.is_serial else partial(_run_spread, job, runner, workers))
     crashers = set_aside_crashers(workshop, job, tasks)
-    for chunk in in_chunks(tasks, max(TASKS_PER_PIPELINE, workers * PARTITIONS_PER_WORKER * MOST_PER_PARTITION)):
+    size = max(TASKS_PER_PIPELINE, workers * PARTITIONS_PER_WORKER * MOST_PER_PARTITION)
+    # Files that were saved again go first, so that their copies are known for what they are.
+    again, first_time = [task for task in tasks if task.earlier], [task for task in tasks if not task.earlier]
+    for chunk in (*in_chunks(again, size), *in_chunks(first_time, size)):
         while chunk := [task for task in chunk if task.file.path not in crashers]:
             try:
                 plan_and_run(workshop, job, chunk, run)

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from wildprint.schemas.keys import key_of
+from wildprint.schemas.trails import trail_name
 
 Profile = Literal["accurate", "fast"]
 View = Literal["side", "top"]
@@ -43,7 +44,7 @@ class MediaFile:
     camera: str | None = None
     station: str | None = None
     trail: str | None = None
-    trail_key: str | None = None  # tells its listing's trail from others of that name, should it have no time
+    undated_trail: str | None = None  # what the trail is stored as, should the file have no time
     captured_at: datetime | None = None  # naive where the source states no zone
     labels: tuple[Label, ...] = ()
     detected: bool = False  # a detector has seen it: its labels are all its animals, be there none
@@ -54,8 +55,11 @@ class MediaFile:
     def said(self) -> str | None:
         """A digest of what its source says of it, other than its animals' names; None where that is nothing."""
         labels = [(one.box, one.side, one.species, one.frame) for one in self.labels]
-        facts = self.camera, self.station, self.trail, self.captured_at, self.detected, self.private_boxes
-        return key_of(facts, labels) if any(facts) or any(map(any, labels)) else None
+        trail = trail_name(self.undated_trail) if self.undated_trail else self.trail
+        facts = self.camera, self.station, trail, self.captured_at, self.detected, self.private_boxes
+        if not (any(facts) or any(map(any, labels))):
+            return None
+        return f"{'detected' if self.detected else 'listed'} {key_of(facts, labels)}"
 
 
 @dataclass(frozen=True, slots=True)

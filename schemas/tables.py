@@ -56,8 +56,9 @@ _COLUMNS = {
         "sequence": TEXT,  # shared by the frames that may be each other's background; null where none was used
         "background": TEXT,  # a digest of the frames that it was compared with
         "waiting": pa.bool_(),  # for more frames of its camera
-        "listed_side": TEXT,  # these two are said of the whole file, and kept for when it is taken up again
+        "listed_side": TEXT,  # these three are said of the whole file, and kept for when it is taken up again
         "listed_species": TEXT,
+        "listed_as_other": pa.bool_(),  # that species is not the project's
         "run_id": TEXT,
     },
     "thumbnails": {"media_id": TEXT, "pixels": BYTES},

@@ -15,8 +15,8 @@ from wildprint.connectors.tables import Table, read_table
 from wildprint.schemas.errors import UnusableFile, WildprintError
 from wildprint.schemas.keys import key_of
 from wildprint.schemas.records import Box, Label, MediaFile
+from wildprint.schemas.trails import keyed_trail
 
-TRAIL_KEY_DIGITS = 8
 WHERE_AND_WHEN = {
     "station": ("station id",),
     "captured_at": ("date time", "date time original", "timestamp", "date"),
@@ -83,15 +83,16 @@ def list_table(path: Path) -> list[MediaFile]:
         files[file.path] = replace(file, **changes) if changes else file
     for listed, its_labels in labelled.items():
         files[listed] = replace(files[listed], labels=tuple(dict.fromkeys(its_labels)))
-    return _with_trail_keys(files, days)
+    return _with_undated_trails(files, days)
 
 
-def _with_trail_keys(files: dict[str, MediaFile], days: dict[str, date | None]) -> list[MediaFile]:
-    """A trail is known by its oldest file, which stays the same as it grows and differs in the next survey."""
-    oldest: dict[object, str] = {}
-    for file in sorted((one for one in files.values() if one.trail), key=lambda one: (one.modified_ns, one.path)):
-        key = key_of(file.path, file.size, file.modified_ns)[:TRAIL_KEY_DIGITS]
-        files[file.path] = replace(file, trail_key=oldest.setdefault((file.trail, days[file.path]), key))
+def _with_undated_trails(files: dict[str, MediaFile], days: dict[str, date | None]) -> list[MediaFile]:
+    """A trail's key comes from its first file, whose size and age differ in the next survey even if its name recurs."""
+    trails: dict[object, str] = {}
+    for file in files.values():
+        if file.trail:
+            own = keyed_trail(file.trail, key_of(file.path, file.size, file.modified_ns), days[file.path])
+            files[file.path] = replace(file, undated_trail=trails.setdefault((file.trail, days[file.path]), own))
     return list(files.values())
 
 

@@ -26,7 +26,7 @@ def commit(store: Store, job: Job, outcomes: Sequence[Outcome]) -> None:
         fresh = [outcome for outcome in outcomes if outcome.task.redo is None]
         stored = _present(store, "media", [outcome.media_id for outcome in fresh if outcome.media and outcome.media_id])
         enrolment = Enrolment(store, job, stored) if job.enrolling else None
-        corrections = []
+        corrections, aliases = [], {}
         for outcome in fresh:
             is_new, is_correction = outcome.media_id not in stored, False
             if outcome.media is not None and outcome.media_id is not None:
@@ -45,9 +45,10 @@ def commit(store: Store, job: Job, outcomes: Sequence[Outcome]) -> None:
                     if is_new or enrolment:
                         _add_sightings(rows, outcome, to_earlier=not is_new)
             if outcome.alias and not store.has("aliases", outcome.alias):
-                rows["aliases"].append({"content_key": outcome.alias, "media_id": outcome.media_id})
+                aliases[outcome.alias] = outcome.media_id
             rows["files"].append(_file_row(job, outcome) | {"corrected": is_correction})
 
+        rows["aliases"] = [{"content_key": key, "media_id": media_id} for key, media_id in aliases.items()]
         add_cameras(transaction, rows.pop("cameras", []))
         for table, added in rows.items():
             transaction.append(table, added)

@@ -1,11 +1,11 @@
 """Gives stored files what is said of them now: by a corrected listing, a detector, or their own new metadata."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from wildprint.connectors.store.store import Store
 from wildprint.connectors.store.transaction import Transaction
-from wildprint.pipeline.ingest.origin import keyed_camera
+from wildprint.pipeline.ingest.origin import at_camera, keyed_camera
 from wildprint.pipeline.ingest.work import Outcome, Row
 from wildprint.pipeline.locate.screening import OTHER_SPECIES
 from wildprint.schemas.tables import ORIGIN
@@ -28,11 +28,23 @@ def sightings_of(store: Store, media_ids: Sequence[str]) -> dict[str, list[Row]]
 
 def correct(store: Store, transaction: Transaction, outcomes: Sequence[Outcome], added: Sequence[Row]) -> None:
     """Sightings that a person has decided on keep their ids and pictures. `added` are those of this transaction."""
-    by_media = {str(outcome.media_id): outcome for outcome in outcomes}
-    earlier, media = sightings_of(store, [*by_media]), transaction.rows("media", by_media)
+    earlier = sightings_of(store, [str(outcome.media_id) for outcome in outcomes])
+    turns: dict[int, dict[str, Outcome]] = defaultdict(dict)  # the copies of one file are heard in turn
+    heard: Counter[str | None] = Counter()
+    for outcome in outcomes:
+        turns[heard[outcome.media_id]][str(outcome.media_id)] = outcome
+        heard[outcome.media_id] += 1
+    for by_media in turns.values():
+        for row in added:
+            if all(row["sighting_id"] != other["sighting_id"] for other in earlier[row["media_id"]]):
+                earlier[row["media_id"]].append(row | {"decided": False, "confirmed": False})
+        added = _correct(transaction, by_media, earlier)
+
+
+def _correct(transaction: Transaction, by_media: dict[str, Outcome], earlier: dict[str, list[Row]]) -> list[Row]:
+    """Returns the sightings that it wrote."""
+    media = transaction.rows("media", by_media)
     cameras = transaction.rows("cameras", {row["camera_key"] for row in media.values()})
-    for row in added:
-        earlier[row["media_id"]].append(row | {"decided": False, "confirmed": False})
     sightings = transaction.rows("sightings", [row["sighting_id"] for key in by_media for row in earlier[key]])
     rows: dict[str, list[Row]] = defaultdict(list)
     replaced, unsearched = [], []
@@ -43,22 +55,22 @@ def correct(store: Store, transaction: Transaction, outcomes: Sequence[Outcome],
         if outcome.task.row_id:
             (fresh,) = outcome.sightings
             # A reference has been ranked against itself.
-            kept = [sightings[row["sighting_id"]] for row in own if row["confirmed"]]
-            rows["sightings"].append(fresh.row | {name: row[name] for row in kept for name in _RANKING})
-            rows["sightings"][-1]["accompanied"] = False
+            kept = {name: sightings[row["sighting_id"]][name] for row in own if row["confirmed"] for name in _RANKING}
+            rows["sightings"].append(fresh.row | kept | {"accompanied": False})
             rows["traces"] += filter(None, [fresh.trace])
-        elif outcome.is_reread and not any(row["decided"] for row in own):
+        elif any(row["decided"] for row in own):
+            rows["sightings"] += [sightings[row["sighting_id"]] | origin for row in own]
+        elif outcome.is_reread:
             replaced += [row["sighting_id"] for row in own]
             unsearched.append(key)
             facts |= {"sequence": None, "background": None, "waiting": False}
-            for fresh in outcome.sightings:
-                rows["sightings"].append(fresh.row | origin | {"accompanied": len(outcome.sightings) > 1})
-                rows["crops"] += filter(None, [fresh.crop])
-                rows["traces"] += filter(None, [fresh.trace])
+            found = [one.row | origin | {"accompanied": len(outcome.sightings) > 1} for one in outcome.sightings]
+            rows["sightings"] += _labelled(found, facts, keep_own=True)
+            rows["crops"] += filter(None, (one.crop for one in outcome.sightings))
+            rows["traces"] += filter(None, (one.trace for one in outcome.sightings))
         else:
-            for row in own:
-                stored = sightings[row["sighting_id"]]
-                rows["sightings"].append(stored | origin | _relabelled(outcome, stored, row["decided"]))
+            stored = [sightings[row["sighting_id"]] | origin for row in own]
+            rows["sightings"] += _labelled(stored, outcome.media or {}, keep_own=False)
         rows["media"].append(facts)
         rows["cameras"].append(camera)
 
@@ -68,6 +80,7 @@ def correct(store: Store, transaction: Transaction, outcomes: Sequence[Outcome],
     add_cameras(transaction, rows.pop("cameras", []))
     for table, changed in rows.items():
         transaction.upsert(table, changed)
+    return rows["sightings"]
 
 
 def add_cameras(transaction: Transaction, cameras: Sequence[Row]) -> None:
@@ -84,23 +97,24 @@ def _corrected_origin(outcome: Outcome, camera: Row, media: Row) -> tuple[Row, R
         return outcome.camera, fresh | {"run_id": media["run_id"]}
     stated = {"listed_station": file.station, "listed_camera": file.camera, "serial": outcome.camera["serial"]}
     camera = keyed_camera(camera | {name: value for name, value in stated.items() if value})
-    names = [name for name in ("listed_side", "listed_species") if fresh.get(name)] + ["trail"] * bool(file.trail)
+    names = [name for name, given in {"listed_side": fresh.get("listed_side"), "trail": file.trail}.items() if given]
+    if fresh.get("listed_species"):
+        names += ["listed_species", "listed_as_other"]
     if file.captured_at or not media["time_is_listed"]:
         names += ["camera_time", "utc_offset_s", "time_is_listed"]
-    return camera, media | {name: fresh[name] for name in names} | {"camera_key": camera["camera_key"]}
+    return camera, at_camera(media | {name: fresh[name] for name in names}, camera)
 
 
-def _relabelled(outcome: Outcome, sighting: Row, decided: bool) -> Row:
-    """What is said of a whole file holds for its only animal."""
-    assert outcome.media is not None
-    side, species = outcome.media.get("listed_side"), outcome.media.get("listed_species")
-    if sighting["accompanied"] or decided:
-        return {}
-    changes: Row = {}
-    if side and side != sighting["listed_side"]:
-        changes |= {"side": side, "listed_side": side, "catalog_version": None}
-    if species and species != sighting["species"]:
-        poor = None if sighting["unfit"] == OTHER_SPECIES else sighting["unfit"]
-        unfit = OTHER_SPECIES if species in outcome.task.other_species else poor
-        changes |= {"species": species, "unfit": unfit, "catalog_version": None}
-    return changes
+def _labelled(sightings: list[Row], media: Row, *, keep_own: bool) -> list[Row]:
+    """What is said of a whole file holds for its animals where no frame shows two."""
+    side, species = media.get("listed_side"), media.get("listed_species")
+    if len({row.get("seconds") for row in sightings}) < len(sightings):
+        return sightings
+    for row in sightings:
+        if side and side != row["listed_side"] and not (keep_own and row["listed_side"]):
+            row |= {"side": side, "listed_side": side, "catalog_version": None}
+        if species and species != row["species"] and not (keep_own and row["species"]):
+            poor = None if row["unfit"] == OTHER_SPECIES else row["unfit"]
+            unfit = OTHER_SPECIES if media["listed_as_other"] else poor
+            row |= {"species": species, "unfit": unfit, "catalog_version": None}
+    return sightings

@@ -89,6 +89,7 @@ def _examine_picture(workshop: Workshop, job: Job, outcome: Outcome, picture: Pi
     said = said_of_whole_file(task.file, picture.metadata)
     media = _describe_media(job, outcome, picture.metadata)
     media |= {"pixels_key": picture.pixels_key, "listed_side": said.side, "listed_species": said.species}
+    media["listed_as_other"] = said.species in task.other_species
     outcome.is_reread = task.corrects and has_boxes(job, task.file) and not job.enrolling
     if job.enrolling or outcome.is_reread or not outcome.is_correction:
         coat_sightings(workshop, job, outcome, picture)

@@ -3,10 +3,12 @@ frames into folders of favourites, of known animals and of backups."""
 
 from wildprint.connectors.store.store import Store
 from wildprint.pipeline.ingest.correcting import add_cameras, sightings_of
-from wildprint.pipeline.ingest.origin import CARD_FOLDERS, keyed_camera
+from wildprint.pipeline.ingest.origin import CARD_FOLDERS, at_camera, keyed_camera
+from wildprint.schemas.tables import ORIGIN
 
 # A folder is the better home if a deployment names it. Where no serial number tells the camera, it is also better if
-# it was run and not just enrolled, has files that no other has, shares with fewer folders, or is larger.
+# it was run and not just enrolled; has empty frames, unlike favourites; or shares files with fewer folders, unlike a
+# backup. Among folders with no empty frames, favourites are those with no file of their own.
 _BETTER_HOMES = """
 WITH
     copies AS (
@@ -14,15 +16,21 @@ WITH
             media_id,
             regexp_replace(regexp_replace(path, '/[^/]*$', ''), $card_folders, '') AS folder,
             min(path) AS path,
-            bool_or(run_id NOT IN (SELECT run_id FROM stored.runs WHERE command = 'enroll')) AS was_run
+            bool_or(run_id NOT IN (SELECT run_id FROM stored.runs WHERE command = 'enroll')) AS was_run,
+            media_id IN (SELECT media_id FROM stored.sightings) AS has_sighting
         FROM stored.files WHERE media_id IS NOT NULL GROUP BY ALL
     ),
     shared AS (SELECT media_id, list(folder) AS folders FROM copies GROUP BY 1 HAVING count(*) > 1),
     merits AS (
         SELECT
             folder,
-            (bool_or(was_run), bool_or(folders IS NULL), -len(list_distinct(flatten(list(DISTINCT folders)))), count(*))
-                AS merit
+            bool_or(NOT has_sighting) AS has_empty,
+            (
+                bool_or(was_run),
+                has_empty,
+                -len(list_distinct(flatten(list(DISTINCT folders)))),
+                bool_or(folders IS NULL) AND NOT has_empty
+            ) AS merit
         FROM copies LEFT JOIN shared USING (media_id) GROUP BY folder
     ),
     homes AS (
@@ -54,12 +62,12 @@ def move_to_better_homes(store: Store) -> None:
         cameras = {key: keyed_camera(home) for key, home in homes.items()}
         ids = [row["sighting_id"] for rows in sightings_of(store, [*homes]).values() for row in rows]
         add_cameras(transaction, [*cameras.values()])
-        for table, keys in (("media", [*homes]), ("sightings", ids)):
-            rows = transaction.rows(table, keys).values()
-            transaction.upsert(
-                table,
-                [
-                    row | {"path": homes[row["media_id"]]["path"], "camera_key": cameras[row["media_id"]]["camera_key"]}
-                    for row in rows
-                ],
-            )
+        media = {
+            key: at_camera(row, cameras[key]) | {"path": homes[key]["path"]}
+            for key, row in transaction.rows("media", homes).items()
+        }
+        sightings = transaction.rows("sightings", ids).values()
+        transaction.upsert("media", media.values())
+        transaction.upsert(
+            "sightings", [row | {name: media[row["media_id"]][name] for name in ORIGIN} for row in sightings]
+        )

@@ -13,12 +13,13 @@ from wildprint.connectors.sources import list_source
 from wildprint.connectors.store.store import Store
 from wildprint.pipeline.catalog.names import Names
 from wildprint.pipeline.ingest.measured_rows import measured_tasks, tied_to_earlier_rows
+from wildprint.pipeline.ingest.trail_names import on_stored_trails
 from wildprint.pipeline.ingest.work import Job, Task
 from wildprint.schemas.records import MediaFile
 
 _BINOMIAL = re.compile(r"[A-Z][a-z]+ (?!spp?\b|species)[a-z]+")
 
-# An enrolment and a run may each have a listing of the same file, and neither corrects the other.
+# An enrolment, a run and a detector may each say their own of a file, and each is heard only when that changes.
 _ON_RECORD = """
 WITH
     known AS (
@@ -33,7 +34,7 @@ WITH
     waiting AS (SELECT media_id FROM stored.media ANTI JOIN stored.sightings USING (media_id) WHERE waiting),
     said_before AS (
         SELECT path, arg_max(said, commit_number) AS said FROM known
-        WHERE said IS NOT NULL AND reason IS NULL GROUP BY path, enrolling
+        WHERE said IS NOT NULL AND reason IS NULL GROUP BY path, enrolling, split_part(known.said, ' ', 1)
     )
 SELECT
     position,
@@ -43,6 +44,7 @@ SELECT
         AND coalesce(if(problem IS NULL, settled, reason = problem), false) AS is_unchanged,
     earlier IS NOT NULL AND (latest.reason IS NULL OR NOT is_unchanged) AND (
         (said IS NOT NULL AND NOT EXISTS (FROM said_before b WHERE (b.path, b.said) = (listed.path, listed.said)))
+        OR (NOT is_unchanged AND earlier IN (SELECT media_id FROM stored.aliases))
         OR ($cropped AND earlier IN (FROM waiting))
     ) AS corrects
 FROM listed JOIN latest USING (path) JOIN held USING (path)
@@ -73,7 +75,7 @@ def listed_tasks(job: Job, sources: Sequence[str], detections: Path | None = Non
 
 def tasks_to_do(store: Store, job: Job, listed: Sequence[Task]) -> list[Task]:
     """Of whole sources, as `listed_tasks` gives them."""
-    tasks = tied_to_earlier_rows(store, listed, new_tasks(store, job, listed))
+    tasks = tied_to_earlier_rows(store, listed, on_stored_trails(store, listed, new_tasks(store, job, listed)))
     others = _other_species(store.settings.species, listed)
     return [replace(task, other_species=others) for task in tasks] if others else tasks
 

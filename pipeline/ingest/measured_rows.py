@@ -1,18 +1,18 @@
 """The rows of measurement tables as tasks. People edit a table, copy it and save the next survey over it, so a row is
 known neither by its line nor by its exact values."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from wildprint.connectors.measurements import MeasuredPrint, read_measurements
-from wildprint.connectors.sources.listings import TRAIL_KEY_DIGITS
+from wildprint.connectors.measurements import read_measurements
 from wildprint.connectors.store.store import Store
 from wildprint.pipeline.ingest.row_pairing import SELF_EVIDENT, TableRow, Version, pair_rows
+from wildprint.pipeline.ingest.trail_names import continued_trails
 from wildprint.pipeline.ingest.work import Task
 from wildprint.schemas.keys import key_of
 from wildprint.schemas.records import Label, MediaFile
+from wildprint.schemas.trails import keyed_trail, trail_name
 
 _ROWS = """
 SELECT media_id, path, trail, measurements FROM stored.traces JOIN stored.sightings USING (sighting_id)
@@ -32,7 +32,8 @@ def measured_tasks(table: Path) -> list[Task]:
     found, rows = table.stat(), read_measurements(table)
     content, tasks = key_of(rows), []
     for row in rows:
-        trail = row.trail and f"{_trail_name(row)} #{content[:TRAIL_KEY_DIGITS]}"
+        # Tables also reuse a trail's name for other animals. The views part the days of prints that have times.
+        trail = row.trail and keyed_trail(row.trail, content, None if row.captured_at else row.day, row.individual)
         label = Label(individual=row.individual, side=row.side)
         file = MediaFile(
             f"{table}#{row.line}",
@@ -47,12 +48,6 @@ def measured_tasks(table: Path) -> list[Task]:
         row_id = key_of(sorted(row.values.items())) if len(row.values) >= SELF_EVIDENT else key_of(content, row.line)
         tasks.append(Task(file, measurements=row.values, row_id=row_id))
     return tasks
-
-
-def _trail_name(row: MeasuredPrint) -> str:
-    """Tables reuse a trail's name for other animals and on other days. The views part those that have times."""
-    day = None if row.captured_at or not row.day else row.day.isoformat()
-    return "/".join(filter(None, (row.individual, day, row.trail)))
 
 
 def tied_to_earlier_rows(store: Store, listed: Sequence[Task], new: Sequence[Task]) -> list[Task]:
@@ -76,12 +71,19 @@ def tied_to_earlier_rows(store: Store, listed: Sequence[Task], new: Sequence[Tas
 
 
 def _tied(tasks: list[Task], known: dict[str, TableRow], versions: list[Version]) -> Iterator[Task]:
-    ids = pair_rows([*map(_row_of, tasks)], known, versions)
+    ids = pair_rows([*map(_row_of, tasks)], known, versions, _table(tasks[0]))
+    repeated = {tasks[at].row_id: key for at, key in ids.items()}  # a row that stands twice is one print
     correctable = _correctable(tasks[0], set(ids.values()), versions)
-    trails = _continued_trails((tasks[at].file.trail, known[key].trail) for at, key in ids.items())
+    trails = continued_trails((tasks[at].file.trail, known[key].trail) for at, key in ids.items())
     for at, task in enumerate(tasks):
         file, key = replace(task.file, trail=trails.get(task.file.trail, task.file.trail)), ids.get(at)
-        yield replace(task, file=file, row_id=key or task.row_id, earlier=key, corrects=key in correctable)
+        yield replace(
+            task,
+            file=file,
+            row_id=key or repeated.get(task.row_id, task.row_id),
+            earlier=key,
+            corrects=key in correctable,
+        )
 
 
 def _correctable(task: Task, paired: set[str], versions: list[Version]) -> set[str]:
@@ -96,15 +98,6 @@ def _correctable(task: Task, paired: set[str], versions: list[Version]) -> set[s
     return earlier - later
 
 
-def _continued_trails(pairs: Iterable[tuple[str | None, str | None]]) -> dict[str | None, str]:
-    """For each of a table's trails, the stored trail of the same name that most of its prints are on."""
-    votes: dict[str | None, Counter[str]] = defaultdict(Counter)
-    for listed, stored in pairs:
-        if listed and stored and listed.rpartition(" #")[0] == stored.rpartition(" #")[0]:
-            votes[listed][stored] += 1
-    return {listed: stored.most_common(1)[0][0] for listed, stored in votes.items()}
-
-
 def _table(task: Task) -> str:
     return task.file.path.rpartition("#")[0]
 
@@ -114,5 +107,5 @@ def _row_of(task: Task) -> TableRow:
 
 
 def _row(path: str, trail: str | None, values: dict[str, float]) -> TableRow:
-    name = trail and trail.rpartition(" #")[0].rpartition("/")[2]
+    name = trail and trail_name(trail).rpartition("/")[2]
     return TableRow(path.rpartition("#")[2], trail, name, values)

@@ -51,3 +51,8 @@ def sequence_key(camera: Row, media: Row) -> str:
     """Equal for the frames of one camera that have one size."""
     name = camera["listed_camera"] or camera["serial"] or camera["folder"]
     return key_of(camera["listed_station"], name, media["width"], media["height"])
+
+
+def at_camera(media: Row, camera: Row) -> Row:
+    """A stored media row, moved to another camera and among its frames."""
+    return media | {"camera_key": camera["camera_key"], "sequence": media["sequence"] and sequence_key(camera, media)}

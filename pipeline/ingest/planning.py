@@ -112,7 +112,9 @@ def _arranged(workshop: Workshop, around: list[Row], new: list[Row]) -> list[Tas
 
 def _again(media: Row, neighbours: tuple[Neighbour, ...], digest: str) -> Task:
     said = Label(side=media["listed_side"], species=media["listed_species"])
-    return Task(MediaFile(media["path"], media["size"], 0, labels=(said,)), neighbours, digest, redo=media)
+    file = MediaFile(media["path"], media["size"], 0, labels=(said,))
+    others = frozenset([media["listed_species"]] if media["listed_as_other"] else [])
+    return Task(file, neighbours, digest, redo=media, other_species=others)
 
 
 def _reach(places: list[tuple[datetime, str, int]], anchors: list[tuple[datetime, str, int]]) -> list[int]:

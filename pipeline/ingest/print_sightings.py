@@ -23,8 +23,8 @@ def print_sightings(workshop: Workshop, task: Task, data: bytes) -> tuple[Camera
     capture = read_capture(task.file.path, data)
     metadata = CameraMetadata(capture.depth.shape[1], capture.depth.shape[0], capture.captured_at)
     trail = task.file.trail or capture.trail
-    if task.file.trail_key and not (task.file.captured_at or capture.captured_at):
-        trail = f"{trail} #{task.file.trail_key}"
+    if not (task.file.captured_at or capture.captured_at):
+        trail = task.file.undated_trail or trail
     row |= dict.fromkeys(("side", "listed_side"), label.side or capture.foot)
     model = workshop.print_model()
     levelled = level(capture, model)

@@ -40,14 +40,18 @@ class _Pair(NamedTuple):
     key: str
 
 
-def pair_rows(rows: Sequence[TableRow], known: dict[str, TableRow], versions: Sequence[Version]) -> dict[int, str]:
-    """The id of each row that is known, by its position."""
+def pair_rows(
+    rows: Sequence[TableRow], known: dict[str, TableRow], versions: Sequence[Version], source: str
+) -> dict[int, str]:
+    """The id of each row of the table `source` that is known, by its position."""
     pairs = sorted(_alike(rows, known), reverse=True)
     in_place = [pair for pair in pairs if pair.is_exact and (pair.same_trail or pair.same_line)]
     continued: set[str] = set()
     for version in versions:
         kept = _one_to_one([pair for pair in in_place if pair.key in version.ids])
-        if 2 * len(kept) >= min(len(version.ids), len(rows)) and sum(pair.agreeing for pair in kept) >= SELF_EVIDENT:
+        is_whole = version.source == source and len(kept) == len(version.ids)
+        is_evident = is_whole or sum(pair.agreeing for pair in kept) >= SELF_EVIDENT
+        if is_evident and 2 * len(kept) >= min(len(version.ids), len(rows)):
             continued |= version.ids
     sure = [
         pair

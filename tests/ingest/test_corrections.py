@@ -59,9 +59,11 @@ def test_times_shifted_in_place_move_the_encounters_and_a_reused_card_adds_its_o
     visits = "SELECT hour(local_start), status = 'confirmed' FROM encounters ORDER BY 1"
     project.run(write_card(tmp_path / "card"))
     project.decide("new", *rows(project, "SELECT sighting_id FROM sightings ORDER BY local_time")[0])
-    assert project.run(write_card(tmp_path / "card", hours_ahead=6))["corrected"].to_pylist() == [14]
-    project.run(shutil.copytree(tmp_path / "card", tmp_path / "archive" / "card"))
+    shutil.copytree(write_card(tmp_path / "card", hours_ahead=6), tmp_path / "archive" / "card")
+    assert project.run(tmp_path / "archive", tmp_path / "card")["corrected"].to_pylist() == [14]
     assert rows(project, visits) == [(18, True), (19, False)]
+    project.run(write_card(tmp_path / "card"))
+    assert rows(project, visits) == [(12, True), (13, False)]
     project.run(write_card(tmp_path / "card", hours_ahead=24, camera=1))
     assert rows(project, "SELECT count(*) FROM media") == [(28,)]
 
@@ -101,11 +103,23 @@ def test_a_copy_elsewhere_never_takes_a_frame_from_its_camera(project, tmp_path,
     folder.mkdir(parents=True)
     for path in cards if first == "backup" else cards[2:4]:
         shutil.copy(path, folder)
+    if first == "backup":
+        photo(folder / "other.jpg", 1, 0, seconds=0)
     (project.enroll if first == "enrolled" else project.run)(folder.parent, cropped=True)
     project.run(tmp_path / "cards", cropped=True)
-    assert (
-        rows(project, STATIONS) == rows(project, STATIONS.replace("media", "sightings")) == [("Ford", 3), ("Ridge", 3)]
-    )
+    for view in ("media", "sightings"):
+        assert rows(project, STATIONS.replace("media", view))[-2:] == [("Ford", 3), ("Ridge", 3)]
+
+
+def test_a_card_keeps_its_frames_from_several_favourites_and_from_a_larger_backup(project, tmp_path):
+    card = write_card(tmp_path / "Ridge")
+    for name, shot in (("Best", 2), ("Asha", 9)):
+        (tmp_path / name).mkdir()
+        project.run(shutil.copy(card / f"IMG_{shot:04}.JPG", tmp_path / name), cropped=True)
+    project.run(card)
+    photo(shutil.copytree(card, tmp_path / "backup") / "other.jpg", 1, 0)
+    project.run(tmp_path / "backup")
+    assert rows(project, STATIONS) == [("Ridge", 14), ("backup", 1)]
 
 
 def test_the_copy_that_a_deployment_names_is_the_home(project, tmp_path):
@@ -131,3 +145,36 @@ def test_an_animal_is_not_enrolled_in_two_boxes_of_one_picture(project, tmp_path
         project.enroll(listing(tmp_path / "known.csv", [row | {"x": x}]))
     assert rows(project, "SELECT x FROM sightings") == [(0,)]
     assert "another box" in rows(project, "SELECT reason FROM rejects")[0][0]
+
+
+def test_a_listing_and_a_detector_each_keep_their_say(project, tmp_path):
+    card = write_card(tmp_path / "card")
+    species = {"IMG_0002.JPG": "Panthera pardus", "IMG_0009.JPG": "Panthera tigris"}
+    listed = [{"path": path, "side": "right", "species": species.get(path.name)} for path in sorted(card.iterdir())]
+    labels, expected = (
+        "SELECT side, set_aside_reason FROM sightings ORDER BY path",
+        [("right", "other species"), ("right", None)],
+    )
+    project.run(listing(tmp_path / "list.csv", listed[1:]))
+    project.run(card)  # the first frame changes the others' background
+    assert rows(project, labels) == expected
+    animal = {"category": "1", "conf": 0.9, "bbox": [0.2, 0.2, 0.6, 0.7]}
+    (tmp_path / "found.json").write_text(json.dumps({"images": [{"file": "IMG_0002.JPG", "detections": [animal]}]}))
+    assert project.run(card, detections=tmp_path / "found.json")["corrected"].to_pylist() == [1]
+    assert project.run(tmp_path / "list.csv")["files"].to_pylist() == [0]
+    assert rows(project, labels) == expected
+
+
+def test_two_copies_are_both_heard(project, tmp_path):
+    copies = photo(tmp_path / "a.jpg", 0, 0), photo(tmp_path / "b.jpg", 0, 0)
+    project.run(*copies, cropped=True)
+    listed = [{"path": copies[0], "station": "River"}, {"path": copies[1], "side": "right"}]
+    project.run(listing(tmp_path / "list.csv", listed), cropped=True)
+    assert rows(project, "SELECT station, side FROM sightings") == [("River", "right")]
+
+
+def test_frames_whose_station_is_corrected_are_the_background_of_the_next(project, tmp_path):
+    frames = sorted(write_card(tmp_path / "card").iterdir())
+    for station, count in (("Rvier", 12), ("River", 12), ("River", 14)):
+        project.run(listing(tmp_path / "list.csv", [{"path": path, "station": station} for path in frames[:count]]))
+    assert rows(project, "SELECT station, count(*), bool_or(waiting) FROM media GROUP BY 1") == [("River", 14, False)]

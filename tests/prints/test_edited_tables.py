@@ -90,6 +90,14 @@ def test_two_prints_may_have_the_same_few_measurements(project, tmp_path):
     assert rows(project, "SELECT sightings FROM encounters ORDER BY 1") == [(1,), (4,), (4,)]
 
 
+def test_a_tiny_table_grows_and_a_repeated_row_stays_one_print(project, tmp_path):
+    tiny = [{"trail": "1", "length": length, "width": width, "pad": pad} for length, width, pad, _ in MARCH]
+    repeated = trail(0, "2", steps=[1, 2, 2])
+    for count, table in ((2, repeated), (3, [row | {"more": row["v1"] ** 2} for row in repeated])):
+        project.run(listing(tmp_path / "tiny.csv", tiny[:count]), listing(tmp_path / "repeated.csv", table))
+    assert rows(project, "SELECT sightings FROM encounters ORDER BY 1") == [(2,), (3,)]
+
+
 def test_a_narrow_table_keeps_its_prints_through_a_new_column_and_corrected_labels(project, tmp_path):
     table = millimetres(*MARCH, *JUNE, trail="1", side="LF")
     project.run(listing(tmp_path / "prints.csv", table))
@@ -131,7 +139,7 @@ def test_real_prints_are_known_after_rounding_and_never_taken_for_each_other(nam
     prints = {str(one.values): one for one in read_measurements(needs.data(f"print-tables/{name}.csv"))}.values()
     known = {str(n): TableRow("", None, None, one.values) for n, one in enumerate(prints) if n % 2}
     rounded = [TableRow("", None, None, {key: round(value, 1) for key, value in one.values.items()}) for one in prints]
-    assert pair_rows(rounded, known, []) == {int(key): key for key in known}
+    assert pair_rows(rounded, known, [], "") == {int(key): key for key in known}
 
 
 def test_corrected_references_and_queries_are_ranked_by_their_new_values(project, tmp_path):

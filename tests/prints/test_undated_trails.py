@@ -21,5 +21,6 @@ def test_each_survey_s_undated_trail_is_its_own_and_may_grow(tmp_path, marked_cs
     project.run(listing(tmp_path / "survey.csv", [capture(0, 0), capture(0, 1)]))
     project.decide("new", *rows(project, "SELECT encounter_id FROM encounters")[0], name="Asha")
     project.run(listing(tmp_path / "survey.csv", second := [capture(1, 0), capture(1, 1)]))
-    project.run(listing(tmp_path / "survey.csv", [capture(1, 2), *second]))
+    project.run(listing(tmp_path / "survey.csv", [capture(1, 2), second[1]]))
+    project.run(listing(tmp_path / "mended.csv", [second[0] | {"side": "LH"}]))
     assert rows(project, "SELECT sightings, individual FROM encounters ORDER BY 1") == [(2, "Asha"), (3, None)]
