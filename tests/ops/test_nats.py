@@ -52,12 +52,12 @@ class Broker(ExitStack):
         until(lambda: self.ask(publish))
 
     def unacknowledged(self):
-        """From sequence numbers, since the broker's own `num_pending` can count a message twice."""
+        """From the first such message on. The broker's own counts can hold one that was handed back twice."""
 
         async def count(stream):
             name = await stream.find_stream_name_by_subject("traps.new")
             consumer, stored = await stream.consumer_info(name, "test"), await stream.stream_info(name)
-            return stored.state.last_seq - consumer.delivered.stream_seq + consumer.num_ack_pending
+            return stored.state.last_seq - consumer.ack_floor.stream_seq
 
         return self.ask(count)
 
