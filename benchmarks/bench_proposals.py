@@ -20,6 +20,7 @@ from benchmarks.data import data
 from benchmarks.report import table
 from wildprint import Project
 from wildprint.connectors.measurements import read_measurements
+from wildprint.schemas.trails import trail_name
 
 SAME_TIGERS = {"tiger 97": "tiger 94", "tiger 117": "tiger 114", "tiger 271": "tiger 259"}
 
@@ -69,9 +70,9 @@ def scores(truth: dict[str, str], proposals: dict[str, str]) -> dict[str, object
     }
 
 
-def proposed(project: Project, key: str = "m.path") -> dict[str, str]:
-    query = f"SELECT {key} AS key, proposal FROM sightings JOIN media m USING (media_id) WHERE proposal IS NOT NULL"
-    return {row["key"]: row["proposal"] for row in project.sql(query).to_pylist()}
+def proposed(project: Project, key: str = "path") -> dict[str, str]:
+    query = f"SELECT m.{key}, proposal FROM sightings JOIN media m USING (media_id) WHERE proposal IS NOT NULL"
+    return {row[key]: row["proposal"] for row in project.sql(query).to_pylist()}
 
 
 def figures() -> str:
@@ -95,5 +96,6 @@ def figures() -> str:
         rows.append({"Set": f"zebra among {len(others)} others"} | scores(zebras, found))
 
         project, truth = run_trails(Path(scratch, "cheetah"), "Cheetah")
-        rows.append({"Set": "cheetah trails"} | scores(truth, proposed(project, "split_part(trail, ' #', 1)")))
+        found = {trail_name(trail): proposal for trail, proposal in proposed(project, "trail").items()}
+        rows.append({"Set": "cheetah trails"} | scores(truth, found))
     return f"{table(rows)}\n\nPhotos of other species with a proposal: {len(found.keys() - zebras.keys())}."

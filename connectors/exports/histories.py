@@ -23,7 +23,7 @@ FROM (SELECT station FROM deployments ANTI JOIN derived.clocks USING (station)) 
         SELECT station FROM kept
         WHERE NOT at_a_station AND local_start IS NOT NULL AND encounter_id IN (
             SELECT encounter_id FROM seen JOIN stored.media m USING (media_id)
-            WHERE m.run_id NOT IN (SELECT run_id FROM stored.runs WHERE command = 'enroll')
+            WHERE m.run_id NOT IN (FROM derived.enrolment_runs)
         )
     ) stray
 ORDER BY ALL LIMIT 1

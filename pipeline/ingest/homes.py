@@ -16,7 +16,7 @@ WITH
             media_id,
             regexp_replace(regexp_replace(path, '/[^/]*$', ''), $card_folders, '') AS folder,
             min(path) AS path,
-            bool_or(run_id NOT IN (SELECT run_id FROM stored.runs WHERE command = 'enroll')) AS was_run,
+            bool_or(run_id NOT IN (FROM derived.enrolment_runs)) AS was_run,
             media_id IN (SELECT media_id FROM stored.sightings) AS has_sighting
         FROM stored.files WHERE media_id IS NOT NULL GROUP BY ALL
     ),

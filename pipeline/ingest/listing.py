@@ -23,7 +23,7 @@ _BINOMIAL = re.compile(r"[A-Z][a-z]+ (?!spp?\b|species)[a-z]+")
 _ON_RECORD = """
 WITH
     known AS (
-        SELECT *, run_id IN (SELECT run_id FROM stored.runs WHERE command = 'enroll') AS enrolling
+        SELECT *, run_id IN (FROM derived.enrolment_runs) AS enrolling
         FROM stored.files SEMI JOIN listed USING (path)
     ),
     latest AS (

@@ -16,6 +16,8 @@ CREATE MACRO derived.later(clock, seconds) AS make_timestamp(epoch_us(clock) + (
 CREATE MACRO derived.in_span(clock, span_from, span_until) AS
 coalesce(clock, TIMESTAMP '-infinity') >= span_from AND coalesce(clock, TIMESTAMP '-infinity') < span_until;
 
+CREATE VIEW derived.enrolment_runs AS SELECT run_id FROM stored.runs WHERE command = 'enroll';
+
 CREATE VIEW media AS
 SELECT
     media_id,

@@ -52,7 +52,8 @@ SELECT
 FROM derived.placed JOIN derived.ticks USING (tick);
 
 -- Where a track has one named animal, its other pieces take that name, unless they were ranked against that animal
--- and leaned elsewhere, or are in a doubtful burst. An encounter is one named animal's pieces of a visit, or else the rest of a track.
+-- and leaned elsewhere, or are in a doubtful burst. An encounter is one named animal's pieces of a visit, or else the
+-- rest of a track.
 CREATE VIEW derived.pieces AS
 WITH
     pieces AS (

@@ -19,7 +19,7 @@ WITH
         FROM media
         -- A folder of known animals is no camera.
         WHERE kind IN ('photo', 'video')
-            AND (deployment_id IS NOT NULL OR run_id NOT IN (SELECT run_id FROM stored.runs WHERE command = 'enroll'))
+            AND (deployment_id IS NOT NULL OR run_id NOT IN (FROM derived.enrolment_runs))
         GROUP BY ALL
     ),
     others AS (

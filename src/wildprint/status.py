@@ -37,7 +37,7 @@ SELECT count(*) AS files FROM (
 _UNPLACED = """
 SELECT DISTINCT camera FROM media
 WHERE deployment_id IS NULL AND camera_time IS NOT NULL
-    AND run_id NOT IN (SELECT run_id FROM stored.runs WHERE command = 'enroll')
+    AND run_id NOT IN (FROM derived.enrolment_runs)
 ORDER BY 1
 """
 
