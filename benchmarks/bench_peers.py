@@ -6,7 +6,7 @@ start-up aside. HotSpotter (IBEIS 2.6.0, without its foreground model) is timed 
 queries, indexing aside; `HOTSPOTTER_PYTHON` names the Python that has it. The best peer's top-1 is the higher of
 HotSpotter's and RAPID 0.2's on all queries, as published with the data.
 
-A task takes `fast` less time than start-up does, so its cost for one task can differ by half between runs, and its
+A task takes `fast` about as long as start-up does, so its cost for one task can differ twofold between runs, and its
 ratio to HotSpotter by a fifth.
 
 The matcher was developed with these photos in view, so expect somewhat less on other animals. No task has infrared
